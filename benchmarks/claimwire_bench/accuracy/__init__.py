@@ -1,0 +1,1 @@
+"""`claimwire eval`: accuracy on labelled data."""

@@ -1,0 +1,1 @@
+"""`claimwire bench`: speed and memory."""

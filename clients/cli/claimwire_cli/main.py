@@ -1,0 +1,50 @@
+"""Gathers the commands, and turns every foreseen failure into one line."""
+
+import logging
+import os
+import sys
+from typing import NoReturn
+
+import typer
+
+from claimwire_cli.commands import bench, check, corpus, demo, evaluate, export, extract, prepare, search, serve, train, verify
+from claimwire_cli.terminal import printable
+from claimwire_server.errors import UserError
+
+ITEM_FAILED, WRONG_CALL = 1, 2
+
+app = typer.Typer(
+    help="Finds the scientific claims in news and checks them against evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (demo.demo, check.check, extract.extract, verify.verify, search.search, serve.serve, prepare.prepare, train.train, export.export, bench.bench):
+    app.command()(command)
+app.command("eval")(evaluate.evaluate)
+app.add_typer(corpus.app, name="corpus")
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures arrive as exceptions too.
+    logging.basicConfig(format="%(message)s")
+    for package in ("claimwire_server", "claimwire_training", "claimwire_bench"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        app(prog_name="claimwire")
+    except UserError as error:
+        _fail(error, WRONG_CALL)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error, ITEM_FAILED)
+    except Exception as error:
+        import claimwire
+
+        if not isinstance(error, claimwire.ClaimwireError):
+            raise
+        _fail(error, WRONG_CALL if isinstance(error, claimwire.InvalidInputError | claimwire.NotReadyError) else ITEM_FAILED)
+
+
+def _fail(cause: object, status: int) -> NoReturn:
+    print(f"error: {printable(str(cause))}", file=sys.stderr)
+    sys.exit(status)

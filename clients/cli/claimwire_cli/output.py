@@ -1,0 +1,119 @@
+"""Prints results: as lines of JSON, or for a person to read."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from claimwire_cli.terminal import printable
+from claimwire_protos import v1
+
+Result = v1.CheckedArticle | v1.VerifyClaimResponse | v1.SearchEvidenceResponse
+
+_WIDTH = 100
+_VERDICTS = {
+    v1.VERDICT_SUPPORTS: ("supported", "bold green"),
+    v1.VERDICT_REFUTES: ("refuted", "bold red"),
+    v1.VERDICT_DISPUTED: ("disputed", "bold magenta"),
+    v1.VERDICT_NOT_ENOUGH_INFO: ("not enough info", "bold yellow"),
+}
+_DEMO_NOTE = (
+    "Evidence marked model-written is a model's summary, not the source that it names. "
+    "To check against real sources, run `claimwire corpus add FILE... --corpus DIR`."
+)
+
+
+def print_json(message: Message) -> None:
+    fields = MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    print(json.dumps(fields), flush=True)
+
+
+class Printer:
+    def __init__(self, as_json: bool) -> None:
+        self.statuses: Counter[int] = Counter()
+        self._verdicts: Counter[int] = Counter()
+        self._saw_generated = False
+        self._as_json = as_json
+        self._console = Console(highlight=False)
+        self._console.width = min(self._console.width, _WIDTH) if self._console.is_terminal else _WIDTH
+
+    def show(self, result: Result) -> None:
+        self.statuses[result.status] += 1
+        if result.status == v1.STATUS_FAILED:
+            print(f"error: {result.reason}", file=sys.stderr)
+        if self._as_json:
+            print_json(result)
+        elif result.status == v1.STATUS_FAILED:
+            return
+        elif isinstance(result, v1.CheckedArticle):
+            self._article(result)
+        elif isinstance(result, v1.VerifyClaimResponse):
+            self._heading(result.claim, "", result.reason)
+            if result.HasField("verification"):
+                self._rows(self._verification(result.verification))
+        else:
+            self._heading(result.query, "", result.reason)
+            for number, passage in enumerate(result.evidence, start=1):
+                self._rows([(f"{number}. {passage.score:.2f}", Text(printable(passage.text))), ("", self._source(passage))])
+
+    def summarise(self) -> None:
+        """On standard error, so that standard output holds only results."""
+        if self.statuses.total() > 1 and not self._as_json:
+            counts = [f"{self.statuses[v1.STATUS_OK]} read"]
+            counts += [f"{n} {name}" for name, status in (("skipped", v1.STATUS_SKIPPED), ("failed", v1.STATUS_FAILED)) if (n := self.statuses[status])]
+            verdicts = [f"{self._verdicts[verdict]} {name}" for verdict, (name, _) in _VERDICTS.items() if self._verdicts[verdict]]
+            print(", ".join(counts) + (f". Claims: {', '.join(verdicts)}." if verdicts else "."), file=sys.stderr)
+        if self._saw_generated:
+            print(_DEMO_NOTE, file=sys.stderr)
+
+    def _article(self, article: v1.CheckedArticle) -> None:
+        where = article.url or (article.id if article.title else "")
+        nothing = "" if article.claims else "no scientific claim found"
+        self._heading(article.title or article.id, where, f"skipped: {article.reason}" if article.reason else nothing)
+        for number, claim in enumerate(article.claims, start=1):
+            rows = [
+                (f"claim {number}", Text(printable(claim.claim.text))),
+                ("by", _listed(claim.claimers, "the author")),
+                ("about", _listed(claim.objects, "nothing named")),
+            ]
+            self._rows(rows + (self._verification(claim.verification) if claim.HasField("verification") else []))
+
+    def _verification(self, verification: v1.Verification) -> list[tuple[str, Text]]:
+        self._verdicts[verification.verdict] += 1
+        self._saw_generated |= any(passage.generated for passage in verification.evidence)
+        name, style = _VERDICTS[verification.verdict]
+        verdict = Text.assemble((name.upper(), style), (f"  confidence {verification.confidence:.0%}", "dim"))
+        return [("verdict", verdict), ("why", Text(printable(verification.explanation.text, lines=True)))]
+
+    def _source(self, passage: v1.Evidence) -> Text:
+        self._saw_generated |= passage.generated
+        parts = passage.title, passage.url or passage.document_id, passage.published[:10], "model-written" * passage.generated
+        return Text(printable(" · ".join(filter(None, parts))), "dim")
+
+    def _heading(self, title: str, where: str, note: str) -> None:
+        self._console.print(Text(printable(title), "bold"))
+        if where:
+            self._console.print(Text(printable(where), "dim"), soft_wrap=True)
+        if note:
+            self._console.print(Text(f"  {printable(note)}", "italic"))
+        self._console.print()
+
+    def _rows(self, rows: Iterable[tuple[str, Text]]) -> None:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(style="dim", justify="right", width=8)
+        table.add_column(overflow="fold")
+        for label, text in rows:
+            table.add_row(label, text)
+        self._console.print(Padding(table, (0, 0, 1, 1), expand=False))
+
+
+def _listed(spans: Iterable[v1.Span], none: str) -> Text:
+    names = "; ".join(printable(span.text) for span in spans)
+    return Text(names, "cyan") if names else Text(none, "italic")

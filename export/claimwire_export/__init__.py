@@ -1,0 +1,1 @@
+"""From a checkpoint, through Optimum, to a checked bundle."""

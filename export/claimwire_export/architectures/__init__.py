@@ -1,0 +1,1 @@
+"""Each architecture's forward pass, written for export: fused operators and no frozen shape."""

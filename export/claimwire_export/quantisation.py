@@ -1,0 +1,127 @@
+"""int8 for every model: rotated activations with a scale per token, weights with one per column.
+
+A few channels of a transformer's activations are far larger than the rest, and would use up all
+256 levels. Rotating each block of channels by a Hadamard matrix spreads them out. The weights are
+rotated back at export, so the product is the same, and no calibration data is needed.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+import torch
+from torch import Tensor, nn
+
+from claimwire_export.layers import Projections, Table
+from claimwire_export.operators import absent
+
+ROTATION_BLOCK = 32
+_ZERO_POINT = 128
+
+
+def quantise(model: nn.Module, weight_bits: int) -> None:
+    """Replaces, in place, every `Projections` and `Table` below `model`."""
+    for name, child in model.named_children():
+        if isinstance(child, Projections):
+            setattr(model, name, Int8Projections(child, weight_bits))
+        elif isinstance(child, Table):
+            setattr(model, name, Int8Table(child))
+        else:
+            quantise(child, weight_bits)
+
+
+@cache
+def safe_weight_bits() -> int:
+    """8, or 7 on a processor whose sums of two int8 products saturate (x86 without VNNI)."""
+    weights = onnx.numpy_helper.from_array(np.full((64, 16), 127, np.int8), "w")
+    model = onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["": 20]> g (uint8[4, 64] x) => (int32[4, 16] y) { y = MatMulInteger(x, w) }'
+    )
+    model.graph.initializer.append(weights)
+    session = onnxruntime.InferenceSession(model.SerializeToString(), providers=["CPUExecutionProvider"])
+    (product,) = session.run(None, {"x": np.full((4, 64), 255, np.uint8)})
+    return 8 if (product == 64 * 255 * 127).all() else 7
+
+
+def _round(weights: Tensor, axis: int, bits: int) -> tuple[Tensor, Tensor]:
+    scales = weights.abs().amax(axis, keepdim=True).clamp_min(1e-12) / (2 ** (bits - 1) - 1)
+    return (weights / scales).round_().to(torch.int8), scales
+
+
+@cache
+def _rotation(size: int) -> Tensor:
+    matrix = torch.ones(1, 1)
+    while len(matrix) < size:
+        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+    # Random signs, so that an offset common to the block does not gather in one channel.
+    signs = torch.randint(2, (size, 1), generator=torch.Generator().manual_seed(0)) * 2 - 1
+    return signs * matrix / math.sqrt(size)
+
+
+class Int8Projections(Projections):
+    rotation: Tensor
+
+    def __init__(self, source: Projections, weight_bits: int) -> None:
+        super().__init__()
+        self.biases, self.scales = source.biases, nn.ParameterList()
+        self.width = len(source.weights[0])
+        self.block = math.gcd(self.width, ROTATION_BLOCK)
+        self.register_buffer("rotation", _rotation(self.block))
+        for weight in source.weights:  # [in, out]
+            rotated = (self.rotation.T @ weight.detach().unflatten(0, (-1, self.block))).flatten(0, 1)
+            levels, scales = _round(rotated, 0, weight_bits)
+            self.weights.append(nn.Parameter(levels, requires_grad=False))
+            self.scales.append(scales.flatten())
+
+    def products(self, hidden: Tensor) -> Sequence[Tensor]:
+        rotated = (hidden.reshape(-1, self.block) @ self.rotation).reshape(-1, self.width)
+        # One scale per token: a scale shared by the batch would make a result depend on its neighbours.
+        peak = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True))
+        scale = peak / 127 + 1e-30  # [tokens, 1]
+        levels = _Quantise.apply(rotated, scale)  # type: ignore[no-untyped-call]
+        return [
+            _IntegerProduct.apply(levels, weight, scale, scales)  # type: ignore[no-untyped-call]
+            for weight, scales in zip(self.weights, self.scales, strict=True)
+        ]
+
+
+class Int8Table(nn.Module):
+    levels: Tensor
+    scales: Tensor
+
+    def __init__(self, source: Table) -> None:
+        super().__init__()
+        levels, scales = _round(source.rows.detach(), 1, 8)
+        self.register_buffer("levels", levels)
+        self.register_buffer("scales", scales)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return torch.embedding(self.levels, ids).float() * torch.embedding(self.scales, ids)
+
+
+class _Quantise(torch.autograd.Function):
+    @staticmethod
+    def forward(_: Any, hidden: Tensor, scale: Tensor) -> Tensor:
+        return ((hidden / scale).round() + _ZERO_POINT).to(torch.uint8)
+
+    @staticmethod
+    def symbolic(graph: Any, hidden: Any, scale: Any) -> Any:
+        flat = graph.op("Reshape", scale, graph.op("Constant", value_t=torch.tensor([-1])))
+        zeros = graph.op("ConstantOfShape", graph.op("Shape", flat), value_t=torch.tensor([_ZERO_POINT], dtype=torch.uint8))
+        return graph.op("QuantizeLinear", hidden, flat, zeros, axis_i=0)
+
+
+class _IntegerProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(_: Any, levels: Tensor, weight: Tensor, scale: Tensor, scales: Tensor) -> Tensor:
+        return (levels.float() - _ZERO_POINT) @ weight.float() * scale * scales
+
+    @staticmethod
+    def symbolic(graph: Any, levels: Any, weight: Any, scale: Any, scales: Any) -> Any:
+        zero = graph.op("Constant", value_t=torch.tensor(_ZERO_POINT, dtype=torch.uint8))
+        product = graph.op("com.microsoft::MatMulIntegerToFloat", levels, weight, scale, scales, zero, absent(graph))
+        return product.setType(scale.type().with_sizes([None, weight.type().sizes()[1]]))

@@ -1,0 +1,1 @@
+"""The claimwire.v1 protocol and the code generated from it."""

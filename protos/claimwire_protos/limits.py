@@ -1,0 +1,22 @@
+"""Limits that clients and the server must agree on."""
+
+MAX_MESSAGE_BYTES = 32 * 2**20
+MAX_TEXT_CHARS = 1_000_000
+MAX_DOCUMENT_CHARS = 5_000_000
+MAX_QUERY_CHARS = 2_000
+MAX_TITLE_CHARS = 1_000
+MAX_CLAIMS = 50
+MAX_TOP_K = 200
+MAX_PASSAGES = 100
+MAX_PASSAGE_CHARS = 20_000
+MAX_DOCUMENTS = 1_000
+MAX_CALLS = 1_000
+
+DEFAULT_CLAIMS = 3
+DEFAULT_TOP_K = 5
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+
+MESSAGE_SIZE_OPTIONS = [
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.max_send_message_length", -1),
+]

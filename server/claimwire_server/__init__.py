@@ -1,0 +1,1 @@
+"""The engine and its gRPC face. Nothing here imports PyTorch."""

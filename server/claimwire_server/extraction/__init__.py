@@ -1,0 +1,1 @@
+"""Finds claims, their claimers and their objects."""

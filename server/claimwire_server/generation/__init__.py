@@ -1,0 +1,1 @@
+"""climateGPT-2: text from a title and keywords."""

@@ -1,0 +1,1 @@
+"""Bundles, sessions and batching. Knows no task."""

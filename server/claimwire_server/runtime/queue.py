@@ -1,0 +1,56 @@
+"""Decides which inputs run next. Plain Python: it touches no tensor, thread or clock."""
+
+import heapq
+import itertools
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+
+
+@dataclass(order=True)
+class _Waiting(Generic[Item]):
+    turn: int
+    number: int
+    tokens: int = field(compare=False)
+    item: Item = field(compare=False)
+
+
+class FairQueue(Generic[Item]):
+    """Batches like inputs from all callers, and gives each call an equal share of the tokens.
+
+    An input's turn is the number of tokens that its own call has ahead of it, counted from the
+    turn now being served. So a short call waits for about one batch, however long the queue is.
+    """
+
+    def __init__(self, token_budget: int, is_dropped: Callable[[Item], bool]) -> None:
+        self._budget = token_budget
+        self._is_dropped = is_dropped
+        self._groups: dict[Hashable, list[_Waiting[Item]]] = {}
+        self._numbers = itertools.count()
+        self._now = 0
+
+    def put(self, call: Iterable[tuple[Hashable, int, Item]]) -> None:
+        """Takes one call's inputs as (group, tokens, item). Only a group's inputs share a batch."""
+        turn = self._now
+        for group, tokens, item in call:
+            turn += tokens
+            waiting = _Waiting(turn, next(self._numbers), tokens, item)
+            heapq.heappush(self._groups.setdefault(group, []), waiting)
+
+    def take(self) -> list[Item]:
+        """The input whose turn it is, with as many of its group as the budget holds."""
+        batch: list[Item] = []
+        while self._groups and not batch:
+            group = min(self._groups, key=lambda name: self._groups[name][0])
+            heap, room = self._groups[group], self._budget
+            self._now = max(self._now, heap[0].turn)
+            while heap and (not batch or heap[0].tokens <= room):
+                waiting = heapq.heappop(heap)
+                if not self._is_dropped(waiting.item):
+                    batch.append(waiting.item)
+                    room -= waiting.tokens
+            if not heap:
+                del self._groups[group]
+        return batch

@@ -1,0 +1,1 @@
+"""Sentences, windows and language."""

@@ -1,0 +1,23 @@
+"""Compares texts by their words."""
+
+import hashlib
+import re
+import unicodedata
+
+_WORD = re.compile(r"\w+")
+
+
+def words(text: str) -> list[str]:
+    """In lower case and in compatible form, so that CO₂ is co2."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def overlap(first: str, second: str) -> float:
+    """The share of the two texts' distinct words that both have."""
+    one, other = set(words(first)), set(words(second))
+    return len(one & other) / max(len(one | other), 1)
+
+
+def fingerprint(text: str) -> bytes:
+    """Equal for texts that differ only in white space or letter case."""
+    return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=16).digest()

@@ -1,0 +1,1 @@
+"""Turns evidence into stances, and stances into a verdict."""

@@ -1,0 +1,20 @@
+"""The verifier: a stance for each passage, then one verdict."""
+
+from collections.abc import Sequence
+
+from claimwire_protos import v1
+from claimwire_server.runtime.served import TextModel
+from claimwire_server.verification.inputs import NEUTRAL
+from claimwire_server.verification.stances import judge_stances
+from claimwire_server.verification.verdict import STANCES, VerdictStep
+
+
+async def verify(model: TextModel, claim: str, evidence: Sequence[v1.Evidence]) -> v1.Verification:
+    """The evidence comes back with the passages that take a side first, the strongest at the top."""
+    stances = await judge_stances(model, claim, evidence)
+    verdict, confidence = VerdictStep(model.source.settings["verdict"]).decide(stances)
+    sides = stances.argmax(1)
+    for passage, side in zip(evidence, sides, strict=True):
+        passage.stance = STANCES[side]
+    order = sorted(range(len(evidence)), key=lambda at: 0 if sides[at] == NEUTRAL else -stances[at].max())
+    return v1.Verification(verdict=verdict, confidence=confidence, evidence=[evidence[at] for at in order])

@@ -1,0 +1,83 @@
+"""The three encoders in plain PyTorch: what training fits, and what every export is held to."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+from transformers import AutoModel, AutoModelForSequenceClassification, AutoModelForTokenClassification
+
+from claimwire_server.errors import SetupError
+from claimwire_server.extraction.inputs import OUTPUTS
+from claimwire_server.runtime.padding import pad
+from claimwire_server.runtime.vocabulary import Tokens
+from claimwire_server.verification.inputs import NEUTRAL, REFUTES, SUPPORTS
+from claimwire_training.checkpoints import load_model
+
+Encode = Callable[[Any, Sequence[Tokens]], Tensor]
+
+_LABEL_PREFIXES = {SUPPORTS: ("entail", "support"), NEUTRAL: ("neutral", "not"), REFUTES: ("contradict", "refute")}
+
+
+def tensors(model: Any, batch: Sequence[Tokens], *names: str) -> dict[str, Tensor]:
+    padded = pad(batch)
+    return {name: torch.from_numpy(padded[name]).to(model.device) for name in names or padded}
+
+
+def load_span_model(checkpoint: str) -> Any:
+    return load_model(checkpoint, AutoModelForTokenClassification, num_labels=OUTPUTS)
+
+
+def span_scores(model: Any, batch: Sequence[Tokens]) -> Tensor:
+    """[batch, tokens, outputs]"""
+    scores: Tensor = model(**tensors(model, batch, "input_ids", "attention_mask")).logits
+    return scores.float()
+
+
+def load_embedder(checkpoint: str) -> Any:
+    return load_model(checkpoint, AutoModel)
+
+
+def embed(model: Any, batch: Sequence[Tokens]) -> Tensor:
+    """[batch, width], of unit length."""
+    inputs = tensors(model, batch)
+    return mean_pool(model(**inputs).last_hidden_state, inputs["attention_mask"])
+
+
+def mean_pool(hidden: Tensor, mask: Tensor) -> Tensor:
+    return normalize((mask[:, None, :].to(hidden.dtype) @ hidden)[:, 0], dim=1)
+
+
+def load_stance_model(checkpoint: str) -> Any:
+    return load_model(checkpoint, AutoModelForSequenceClassification)
+
+
+def stance_logits(model: Any, batch: Sequence[Tokens]) -> Tensor:
+    """[batch, stances]"""
+    logits: Tensor = model(**tensors(model, batch)).logits
+    return logits[:, stance_order(model)].float()
+
+
+def stance_order(model: Any) -> list[int]:
+    """Which of the model's outputs mean supports, neutral and refutes."""
+    names = {number: name.lower() for number, name in model.config.id2label.items()}
+    order = [
+        number
+        for _, prefixes in sorted(_LABEL_PREFIXES.items())
+        for number, name in names.items()
+        if name.startswith(prefixes)
+    ]
+    if len(order) != len(_LABEL_PREFIXES):
+        raise SetupError(
+            f"the checkpoint's labels are {', '.join(names.values())}, "
+            "but a verifier needs entailment, neutral and contradiction"
+        )
+    return order
+
+
+ROLES: dict[str, tuple[Callable[[str], Any], Encode]] = {
+    "spans": (load_span_model, span_scores),
+    "retriever": (load_embedder, embed),
+    "nli": (load_stance_model, stance_logits),
+}

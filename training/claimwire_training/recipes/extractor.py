@@ -1,0 +1,86 @@
+"""Trains the span model: a T5 encoder with LoRA, and one linear layer for all of its heads."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
+
+from claimwire_server.errors import InputError
+from claimwire_server.extraction import inputs
+from claimwire_server.text.sentences import Range
+from claimwire_training import checkpoints, datasets, loop
+from claimwire_training.datasets.records import AttributedText, LabelledClaim, Story
+from claimwire_training.encoders import load_span_model, span_scores
+from claimwire_training.recipes.extractor_examples import Collages, Example, from_story
+
+EPOCHS = 4
+_RANK = 8
+_LEARNING_RATE = 1.5e-3
+_SENTENCE_WEIGHT = 0.4
+_SPAN_WEIGHT = 0.5
+
+
+def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: int) -> None:
+    stories = datasets.of_kind(sets, Story, needed="articles in HCN's format")
+    attributed = datasets.of_kind(sets, AttributedText)
+    rng = random.Random(seed)
+    torch.manual_seed(seed)
+    vocabulary = checkpoints.load_vocabulary(base)
+    examples = [example for story in stories if (example := from_story(vocabulary, story))]
+    if not examples:
+        raise InputError("no article in --data contains its own labelled claim")
+    batches = [[example] for _ in range(epochs) for example in rng.sample(examples, len(examples))]
+    if attributed:
+        collages = Collages(vocabulary, attributed, datasets.of_kind(sets, LabelledClaim), rng)
+        for batch in batches:
+            batch.append(collages.draw())
+
+    model, inherited = load_span_model(base), checkpoints.load_settings(base)
+    if not inherited:
+        torch.nn.init.normal_(model.classifier.weight, std=0.02)
+        with torch.no_grad():
+            model.classifier.bias[list(inputs.SPAN_STARTS)] = -4.0  # Few tokens start a span.
+    model = checkpoints.with_lora(model, "TOKEN_CLS", _RANK)
+
+    def loss_of(batch: list[Example]) -> Tensor:
+        return torch.stack([_loss(model, example) for example in batch]).sum()
+
+    loop.fit(model, batches, loss_of, _LEARNING_RATE, out)
+    checkpoints.save_adapter(model, base, out)
+    checkpoints.save_settings(out, {"speakers": bool(attributed) or inherited.get("speakers", False)})
+
+
+def _loss(model: Any, example: Example) -> Tensor:
+    sentences = example.reading.sentence_tokens
+    windows = example.reading.windows
+    scores = torch.cat([span_scores(model, [window])[0, inputs.body(window)] for window in windows])  # [tokens, outputs]
+    means = torch.stack([scores[start:end].mean(0) for start, end in sentences])  # [sentences, outputs]
+    loss = scores.new_zeros(())
+    if example.main:
+        main = means[:, inputs.MAIN] + means.new_tensor(inputs.position_prior(len(sentences)))
+        loss = loss - main.log_softmax(0)[example.main].logsumexp(0)
+    for output, known in ((inputs.CHECKABLE, example.checkable), (inputs.REPORTED, example.reported)):
+        targets = means.new_tensor(list(known.values()))
+        loss = loss + _SENTENCE_WEIGHT * binary_cross_entropy_with_logits(means[list(known), output], targets, reduction="sum")
+    for role, spans in ((inputs.CLAIMER, example.claimers), (inputs.SPEAKER, example.speakers), (inputs.OBJECT, example.objects)):
+        if spans:
+            loss = loss + _SPAN_WEIGHT * _span_loss(scores[:, role], {sentences[n]: spans[n] for n in spans})
+    return loss
+
+
+def _span_loss(scores: Tensor, spans_by_sentence: dict[Range, list[Range]]) -> Tensor:
+    """Starts should score above zero and all else below; each start should pick its own end."""
+    start, inside, end = scores.unbind(1)
+    spans = [(sentence, span) for sentence, found in spans_by_sentence.items() for span in found]
+    starts = {span.start for _, span in spans}
+    others = [at for sentence in spans_by_sentence for at in range(*sentence) if at not in starts]
+    loss = pad(start[others], (1, 0)).logsumexp(0) + pad(-start[sorted(starts)], (1, 0)).logsumexp(0)
+    for sentence, span in spans:
+        reach = slice(span.start, min(sentence.end, span.start + inputs.MAX_SPAN_TOKENS))
+        ends = (end[reach] + inside[reach].cumsum(0)).log_softmax(0)
+        loss = loss - ends[min(span.end, reach.stop) - 1 - span.start] / len(spans) ** 0.5
+    return loss

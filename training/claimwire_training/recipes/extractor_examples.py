@@ -1,0 +1,135 @@
+"""Builds the span model's examples from sets that each label a part of its task."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from claimwire_server.extraction.inputs import Reading, read
+from claimwire_server.runtime.vocabulary import Vocabulary
+from claimwire_server.text.sentences import Range, split_sentences
+from claimwire_training.datasets.records import AttributedText, LabelledClaim, Story
+from claimwire_training.recipes import labels
+
+_EXCERPT_CHARS = 450
+_ATTRIBUTIONS = (
+    ('"{}," ', " said."),
+    ('"{}," ', " added."),
+    ("{}, according to ", "."),
+    ("{}, says ", "."),
+    ("{}, ", " claimed on Monday."),
+    ("", ' said: "{}."'),
+    ("", " told a rally that {}."),
+    ("", " has found that {}."),
+)
+
+
+@dataclass
+class Example:
+    """Labels by sentence number, with spans in tokens. What a set does not say is left out."""
+
+    reading: Reading = field(repr=False)
+    main: list[int] = field(default_factory=list)
+    checkable: dict[int, bool] = field(default_factory=dict)
+    reported: dict[int, bool] = field(default_factory=dict)
+    claimers: dict[int, list[Range]] = field(default_factory=dict)
+    speakers: dict[int, list[Range]] = field(default_factory=dict)
+    objects: dict[int, list[Range]] = field(default_factory=dict)
+
+    def sentences_of(self, where: Range) -> list[int]:
+        """Those that share at least half of the shorter one with a range of characters."""
+        return [
+            number
+            for number, (start, end) in enumerate(self.reading.sentences)
+            if 2 * (min(end, where.end) - max(start, where.start)) >= min(end - start, where.end - where.start)
+        ]
+
+    def by_sentence(self, spans: Sequence[Range], sentences: Sequence[int]) -> dict[int, list[Range]]:
+        tokens = [found for span in spans if (found := self.reading.tokens(span)).start < found.end]
+        bounds = self.reading.sentence_tokens
+        return {n: [span for span in tokens if bounds[n].start <= span.start < bounds[n].end] for n in sentences}
+
+
+def from_story(vocabulary: Vocabulary, story: Story) -> Example | None:
+    """None if the labelled claim is not in the text."""
+    example = Example(read(vocabulary, story.text))
+    claims = _find(story.text, [story.claim])
+    if not claims or not (main := example.sentences_of(claims[0])):
+        return None
+    for where, kind, objects in labels.sentences_of(story.text):
+        for number in example.sentences_of(where):
+            example.checkable[number] = kind != "none"
+            if kind != "none":
+                example.reported[number] = kind == "finding"
+            if objects:
+                example.objects |= example.by_sentence(objects, [number])
+    example.main = main
+    example.checkable |= dict.fromkeys(main, True)
+    example.reported |= dict.fromkeys(main, bool(story.claimers))
+    example.claimers = example.by_sentence(_find(story.text, story.claimers), range(len(example.reading.sentences)))
+    if objects := _find(story.text, story.objects, *claims[0]):
+        example.objects |= example.by_sentence(objects, main)
+    return example
+
+
+@dataclass
+class _Part:
+    text: str
+    checkable: bool
+    speakers: list[Range] | None = None
+    objects: list[Range] | None = None
+
+
+class Collages:
+    """Short texts pasted together from political news, scientific claims and everyday sentences."""
+
+    def __init__(self, vocabulary: Vocabulary, articles: Sequence[AttributedText], claims: Sequence[LabelledClaim], rng: random.Random) -> None:
+        self._vocabulary, self._articles, self._rng = vocabulary, articles, rng
+        self._own_claims, self._not_claims = labels.claims(), labels.not_claims()
+        self._public_claims = [(claim.text, list[str]()) for claim in claims] or self._own_claims
+
+    def draw(self) -> Example:
+        rng = self._rng
+        article = rng.choice(self._articles)
+        names = [article.text[start:end] for start, end in article.speakers if 1 < end - start < 80]
+        news = self._excerpt(article)
+        parts = news if rng.random() < 0.7 else news[:1]
+        claims = rng.sample(self._own_claims, rng.randint(1, 2)) + rng.sample(self._public_claims, rng.randint(0, 2))
+        extras = [self._claim(text, objects, names) for text, objects in claims]
+        for extra in [*extras, *(_Part(text, False) for text in rng.sample(self._not_claims, rng.randint(0, 2)))]:
+            parts.insert(rng.randint(0, len(parts)), extra)
+        return self._join(parts)
+
+    def _excerpt(self, article: AttributedText) -> list[_Part]:
+        sentences = split_sentences(article.text)
+        first = self._rng.choice(sentences).start
+        return [
+            _Part(article.text[start:end], False, [Range(a - start, b - start) for a, b in article.speakers if start <= a and b <= end])
+            for start, end in sentences
+            if first <= start < first + _EXCERPT_CHARS
+        ]
+
+    def _claim(self, text: str, objects: list[str], names: list[str]) -> _Part:
+        """Half are given a speaker from the news, so that being quoted says nothing of the subject."""
+        speakers: list[Range] | None = [] if objects else None
+        if names and self._rng.random() < 0.5:
+            before, after = self._rng.choice(_ATTRIBUTIONS)
+            bare, name = text.strip('"“”. '), self._rng.choice(names)
+            opening = before.format(bare)
+            text, speakers = opening + name + after.format(bare), [Range(len(opening), len(opening) + len(name))]
+        return _Part(text, True, speakers, _find(text, objects) or None)
+
+    def _join(self, parts: list[_Part]) -> Example:
+        example, offset = Example(read(self._vocabulary, "\n\n".join(part.text for part in parts))), 0
+        for part in parts:
+            numbers = example.sentences_of(Range(offset, offset + len(part.text)))
+            if len(numbers) == 1 or not part.checkable:
+                example.checkable |= dict.fromkeys(numbers, part.checkable)
+            for known, spans in ((example.speakers, part.speakers), (example.objects, part.objects)):
+                if spans is not None:
+                    known.update(example.by_sentence([Range(offset + a, offset + b) for a, b in spans], numbers))
+            offset += len(part.text) + 2
+        return example
+
+
+def _find(text: str, phrases: Sequence[str], start: int = 0, end: int | None = None) -> list[Range]:
+    return [Range(at, at + len(phrase)) for phrase in phrases if phrase and (at := text.find(phrase, start, end)) >= 0]
