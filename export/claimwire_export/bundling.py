@@ -5,11 +5,13 @@ from pathlib import Path
 
 import torch
 
+from claimwire_export.decoders import export_decoder
 from claimwire_export.encoders import export_encoder
 from claimwire_export.quantisation import safe_weight_bits
 from claimwire_server.errors import SetupError
 from claimwire_server.runtime.bundle import MANIFEST_FILE, TOKENIZER_FILE, Manifest, file_hash
 from claimwire_training.checkpoints import load_tokenizer
+from claimwire_training.decoders import DECODERS
 
 # The largest relative error of an output that each precision is allowed.
 TOLERANCES = {"fp32": 1e-3, "int8": 0.15}
@@ -22,7 +24,8 @@ def export_bundle(model: str, checkpoint: str, precision: str, out: Path) -> Man
     with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch, torch.no_grad():
         folder = Path(scratch, "bundle")
         folder.mkdir()
-        exported = export_encoder(model, checkpoint, safe_weight_bits() if precision == "int8" else None, folder)
+        export = export_decoder if model in DECODERS else export_encoder
+        exported = export(model, checkpoint, safe_weight_bits() if precision == "int8" else None, folder)
         if not exported.error <= TOLERANCES[precision]:
             advice = " Try --precision fp32." if precision == "int8" else ""
             raise SetupError(

@@ -3,15 +3,14 @@
 import hashlib
 from pathlib import Path
 
-from claimwire_training.catalog import DEFAULT_CHECKPOINTS, checkpoint_files
+from claimwire_training.catalog import checkpoint_files
 
 # Raise this when a change makes the same checkpoint export to a different graph.
 EXPORTER_VERSION = 1
 
 
-def cached_bundle(home: Path, model: str, precision: str) -> Path:
+def cached_bundle(home: Path, model: str, checkpoint: str, precision: str) -> Path:
     """The name changes with the checkpoint, its adapter, the precision and the exporter."""
-    checkpoint = DEFAULT_CHECKPOINTS[model]
     key = hashlib.sha256(f"{checkpoint} {EXPORTER_VERSION}".encode())
     for path in checkpoint_files(checkpoint):
         key.update(path.read_bytes())

@@ -7,27 +7,26 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-
 from claimwire_export.architectures.bert import bert_encoder
 from claimwire_export.architectures.deberta import deberta_encoder
+from claimwire_export.architectures.gpt2 import Gpt2Reader
 from claimwire_export.architectures.t5 import T5Encoder
+from claimwire_export.checking import CLAIM, Exported, require_architecture, sample_texts
 from claimwire_export.layers import activation
+from claimwire_export.quantisation import quantise
+from claimwire_export.tracing import trace_encoder
 from claimwire_server.corpus.inputs import MAX_PASSAGE_TOKENS
 from claimwire_server.errors import SetupError
 from claimwire_server.extraction.inputs import WINDOW_TOKENS
-from claimwire_server.verification.inputs import MAX_PAIR_TOKENS
-
-from claimwire_training.encoders import mean_pool, stance_order
-from claimwire_training.torch_model import TorchModel
-from claimwire_export.checking import CLAIM, Exported, sample_texts
-from claimwire_export.quantisation import quantise
-from claimwire_export.tracing import trace
 from claimwire_server.runtime import probe
 from claimwire_server.runtime.bundle import GRAPH_FILE
 from claimwire_server.runtime.encoder import Encoder
-from claimwire_server.runtime.padding import pad
 from claimwire_server.runtime.session import usable_cores
-from claimwire_server.runtime.vocabulary import Tokens
+from claimwire_server.verification.inputs import MAX_PAIR_TOKENS
+from claimwire_training.catalog import DEFAULT_CHECKPOINTS
+from claimwire_training.checkpoints import load_settings
+from claimwire_training.encoders import mean_pool, stance_order
+from claimwire_training.torch_model import TorchModel
 
 
 class _Fused(nn.Module):
@@ -44,7 +43,7 @@ class _Fused(nn.Module):
 
 class _Spans(_Fused):
     def __init__(self, source: Any) -> None:
-        _require(source, "t5")
+        require_architecture(source, "t5")
         super().__init__(T5Encoder(source.transformer.encoder, WINDOW_TOKENS))
         self.heads = source.classifier
 
@@ -55,7 +54,7 @@ class _Spans(_Fused):
 
 class _Retriever(_Fused):
     def __init__(self, source: Any) -> None:
-        _require(source, "bert")
+        require_architecture(source, "bert")
         super().__init__(bert_encoder(source, first_only=False))
         self.width = source.config.hidden_size
 
@@ -65,13 +64,17 @@ class _Retriever(_Fused):
 
 class _Stances(_Fused):
     def __init__(self, source: Any) -> None:
-        if _require(source, "deberta-v2", "bert") == "bert":
+        architecture = require_architecture(source, "deberta-v2", "bert", "gpt2")
+        if architecture == "gpt2":
+            super().__init__(Gpt2Reader(source.transformer))
+            head = [source.score]
+        elif architecture == "bert":
             super().__init__(bert_encoder(source.bert, first_only=True))
-            pool = source.bert.pooler.dense, nn.Tanh()
+            head = [source.bert.pooler.dense, nn.Tanh(), source.classifier]
         else:
             super().__init__(deberta_encoder(source.deberta, MAX_PAIR_TOKENS, first_only=True))
-            pool = source.pooler.dense, activation(source.config.pooler_hidden_act)
-        self.head = nn.Sequential(*pool, source.classifier)
+            head = [source.pooler.dense, activation(source.config.pooler_hidden_act), source.classifier]
+        self.head = nn.Sequential(*head)
         self.order = stance_order(source)
 
     def read(self, hidden: Tensor, mask: Tensor) -> Tensor:
@@ -79,33 +82,29 @@ class _Stances(_Fused):
         return logits
 
 
-def _require(source: Any, *architectures: str) -> str:
-    found: str = source.config.model_type
-    if found not in architectures:
-        raise SetupError(f"the checkpoint is a {found} model, but this role needs {' or '.join(architectures)}")
-    return found
-
-
 _ROLES: dict[str, tuple[type[_Fused], int]] = {
     "spans": (_Spans, WINDOW_TOKENS),
     "retriever": (_Retriever, MAX_PASSAGE_TOKENS),
     "nli": (_Stances, MAX_PAIR_TOKENS),
+    "gpt2": (_Stances, MAX_PAIR_TOKENS),
 }
+_TRAINED_BY = {"spans": "claimwire train extractor", "gpt2": "claimwire train verifier --model gpt2"}
 
 
 def export_encoder(model: str, checkpoint: str, weight_bits: int | None, folder: Path) -> Exported:
+    if model in _TRAINED_BY and not load_settings(checkpoint):
+        raise SetupError(f"{checkpoint} lacks the heads of {model}. Give it them with `{_TRAINED_BY[model]}`.")
     reference = TorchModel(model, checkpoint)
+    if model == "nli":
+        # A published NLI model comes without a verdict step, and borrows the shipped one.
+        reference.source.settings.setdefault("verdict", load_settings(DEFAULT_CHECKPOINTS["nli"])["verdict"])
     fuse, max_tokens = _ROLES[model]
-    fused = fuse(reference.module)
-    if weight_bits:
-        quantise(fused, weight_bits)
-    example = {name: torch.from_numpy(tensor) for name, tensor in pad([Tokens([5] * 13), Tokens([6] * 4)]).items()}
-    outputs = {"output": {0: "batch", 1: "tokens"} if fuse is _Spans else {0: "batch"}}
-    trace(fused, example, dict.fromkeys(example, {0: "batch", 1: "tokens"}), outputs, folder / GRAPH_FILE)
+    output_axes = {0: "batch", 1: "tokens"} if fuse is _Spans else {0: "batch"}
+    trace_encoder(quantise(fuse(reference.module), weight_bits), folder / GRAPH_FILE, output_axes)
 
     claim = CLAIM if fuse is _Stances else None
     inputs = [reference.vocabulary.frame(text, max_tokens, claim)[0] for text in sample_texts()]
-    encoder = Encoder(folder, usable_cores())
+    encoder = Encoder(folder / GRAPH_FILE, usable_cores())
     found = [*encoder.run(inputs[:3]), *(encoder.run([tokens])[0] for tokens in inputs[3:])]
     expected = [reference.outputs([tokens])[0] for tokens in inputs]
     probe.record(folder, inputs[1], lambda tokens: encoder.run([tokens])[0])

@@ -15,7 +15,9 @@ class Projections(nn.Module):
         """Each layer is a weight of shape [out, in] and a bias."""
         super().__init__()
         self.weights = nn.ParameterList(weight.detach().T.contiguous() for weight, _ in layers)
-        self.biases = nn.ParameterDict({str(n): nn.Parameter(bias.detach()) for n, (_, bias) in enumerate(layers) if bias is not None})
+        self.biases = nn.ParameterDict(
+            {str(n): nn.Parameter(bias.detach()) for n, (_, bias) in enumerate(layers) if bias is not None}
+        )
 
     @classmethod
     def of(cls, *layers: nn.Linear) -> "Projections":

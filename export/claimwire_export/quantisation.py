@@ -23,15 +23,17 @@ ROTATION_BLOCK = 32
 _ZERO_POINT = 128
 
 
-def quantise(model: nn.Module, weight_bits: int) -> None:
-    """Replaces, in place, every `Projections` and `Table` below `model`."""
-    for name, child in model.named_children():
-        if isinstance(child, Projections):
-            setattr(model, name, Int8Projections(child, weight_bits))
-        elif isinstance(child, Table):
-            setattr(model, name, Int8Table(child))
-        else:
-            quantise(child, weight_bits)
+def quantise(model: nn.Module, weight_bits: int | None) -> nn.Module:
+    """Replaces, in place, every `Projections` and `Table` below `model`. None leaves it in fp32."""
+    if weight_bits:
+        for name, child in model.named_children():
+            if isinstance(child, Projections):
+                setattr(model, name, Int8Projections(child, weight_bits))
+            elif isinstance(child, Table):
+                setattr(model, name, Int8Table(child))
+            else:
+                quantise(child, weight_bits)
+    return model
 
 
 @cache
@@ -111,7 +113,9 @@ class _Quantise(torch.autograd.Function):
     @staticmethod
     def symbolic(graph: Any, hidden: Any, scale: Any) -> Any:
         flat = graph.op("Reshape", scale, graph.op("Constant", value_t=torch.tensor([-1])))
-        zeros = graph.op("ConstantOfShape", graph.op("Shape", flat), value_t=torch.tensor([_ZERO_POINT], dtype=torch.uint8))
+        zeros = graph.op(
+            "ConstantOfShape", graph.op("Shape", flat), value_t=torch.tensor([_ZERO_POINT], dtype=torch.uint8)
+        )
         return graph.op("QuantizeLinear", hidden, flat, zeros, axis_i=0)
 
 

@@ -4,10 +4,14 @@ import warnings
 from pathlib import Path
 
 import onnx_ir
+import torch
 from onnx_ir.passes import common
 from optimum.exporters.onnx import OnnxConfig, export
-from torch import Tensor, nn
+from torch import nn
 from transformers import PretrainedConfig
+
+from claimwire_server.runtime.padding import pad
+from claimwire_server.runtime.vocabulary import Tokens
 
 OPSET = 20
 Axes = dict[str, dict[int, str]]
@@ -32,13 +36,13 @@ class _Config(OnnxConfig):  # type: ignore[misc]
         return self._example
 
 
-def trace(module: nn.Module, example: dict[str, Tensor] | dict[str, object], inputs: Axes, outputs: Axes, path: Path) -> None:
+def trace(module: nn.Module, example: dict[str, object], inputs: Axes, outputs: Axes, path: Path) -> None:
     """Writes the graph to `path`, and its weights beside it, where the server can map them."""
     module.config = PretrainedConfig()  # type: ignore[assignment]
     with warnings.catch_warnings():
         # The tracer warns of every shape that it might freeze. The check on other shapes settles that.
         warnings.simplefilter("ignore")
-        config = _Config(dict(example), inputs, outputs)
+        config = _Config(example, inputs, outputs)
         export(module, config, path, OPSET, disable_dynamic_axes_fix=True, do_constant_folding=False)
     graph = onnx_ir.load(path)
     for tidy in (
@@ -49,3 +53,9 @@ def trace(module: nn.Module, example: dict[str, Tensor] | dict[str, object], inp
     ):
         graph = tidy(graph).model
     onnx_ir.save(graph, path, external_data=f"{path.name}_data")
+
+
+def trace_encoder(module: nn.Module, path: Path, output_axes: dict[int, str]) -> None:
+    padded = pad([Tokens([5] * 13), Tokens([6] * 4)])
+    example: dict[str, object] = {name: torch.from_numpy(tensor) for name, tensor in padded.items()}
+    trace(module, example, {name: {0: "batch", 1: "tokens"} for name in example}, {"output": output_axes}, path)

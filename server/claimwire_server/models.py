@@ -1,44 +1,73 @@
 """The models that one server holds."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from claimwire_protos import v1
 from claimwire_server.errors import SetupError
 from claimwire_server.runtime.batcher import Batcher
 from claimwire_server.runtime.bundle import Bundle
+from claimwire_server.runtime.decoding.served import ServedDecoder
+from claimwire_server.runtime.probe import replay
 from claimwire_server.runtime.served import ServedEncoder, TextModel
 from claimwire_server.runtime.session import usable_cores
 
 
 class Models:
-    def __init__(self, encoders: Mapping[str, TextModel], descriptions: Mapping[str, v1.Model]) -> None:
-        self._encoders = encoders
-        self.descriptions = descriptions
+    def __init__(self) -> None:
+        self.descriptions: dict[str, v1.Model] = {}
+        self._loaded: dict[str, TextModel | ServedDecoder] = {}
+
+    def add(self, description: v1.Model, model: TextModel | ServedDecoder) -> None:
+        self.descriptions[description.name], self._loaded[description.name] = description, model
 
     def __contains__(self, name: str) -> bool:
-        return name in self.descriptions
+        return name in self._loaded
 
     def encoder(self, name: str) -> TextModel:
-        if name not in self._encoders:
+        if (model := self._loaded.get(name)) is None or isinstance(model, ServedDecoder):
             raise self.missing(name)
-        return self._encoders[name]
+        return model
+
+    def decoder(self, name: str) -> ServedDecoder:
+        if not isinstance(model := self._loaded.get(name), ServedDecoder):
+            raise self.missing(name)
+        return model
 
     def missing(self, name: str) -> SetupError:
         return SetupError(f"this server does not hold the model {name}. Add it to `claimwire serve --models`.")
 
     def provenance(self, *names: str, corpus: v1.CorpusInfo | None = None) -> v1.Provenance:
         corpus = corpus or v1.CorpusInfo()
-        return v1.Provenance(models=[self.descriptions[name] for name in names], corpus_id=corpus.id, corpus_revision=corpus.revision)
+        return v1.Provenance(
+            models=[self.descriptions[name] for name in names], corpus_id=corpus.id, corpus_revision=corpus.revision
+        )
 
 
 @contextmanager
 def load_models(folders: Mapping[str, Path]) -> Iterator[Models]:
-    """Takes a bundle's folder for each role."""
+    """Takes a bundle's folder for each role. Every model is checked and warm when this returns."""
+    cores, models = usable_cores(), Models()
     import os
-    workers, threads = map(int, os.environ.get("WT", f"{usable_cores()},1").split(","))
-    bundles = {name: Bundle.open(folder, name) for name, folder in folders.items()}
-    with closing(Batcher(workers)) as batcher:
-        encoders = {name: ServedEncoder(bundle, batcher, threads) for name, bundle in bundles.items()}
-        yield Models(encoders, {name: bundle.describe() for name, bundle in bundles.items()})
+
+    workers, threads = map(int, os.environ.get("WT", f"{cores},1").split(","))
+    with ExitStack() as running:
+        batcher = running.enter_context(closing(Batcher(workers)))
+
+        def load(name: str) -> tuple[v1.Model, TextModel | ServedDecoder]:
+            bundle = Bundle.open(folders[name], name)
+            source = bundle.manifest.source
+            if "decoder" not in source.settings:
+                return bundle.describe(), ServedEncoder(bundle, batcher, threads)
+            decoder = running.enter_context(
+                closing(ServedDecoder(bundle.folder, source, bundle.vocabulary(), batcher, cores))
+            )
+            replay(bundle, decoder.probe)
+            return bundle.describe(), decoder
+
+        with ThreadPoolExecutor(cores) as loaders:
+            for description, model in loaders.map(load, folders):
+                models.add(description, model)
+        yield models

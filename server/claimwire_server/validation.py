@@ -25,6 +25,19 @@ def count(name: str, value: int, default: int, most: int) -> int:
     return value or default
 
 
+def within(name: str, value: float, low: float, high: float) -> float:
+    if not low <= value <= high:
+        raise InputError(f"{name} is {value:g}; it must be from {low:g} to {high:g}")
+    return value
+
+
+def choice(name: str, value: str, *choices: str) -> str:
+    """The first choice is the default."""
+    if value and value not in choices:
+        raise InputError(f"{name} is {value[:50]!r}; it must be {' or '.join(choices)}")
+    return value or choices[0]
+
+
 def documents(given: Sequence[v1.Document]) -> None:
     count("the number of documents", len(given), 0, limits.MAX_DOCUMENTS)
     for id_, times in Counter(document.id for document in given).items():

@@ -9,11 +9,15 @@ FLAN_T5 = "google/flan-t5-base@7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 DEBERTA_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
 GPT2 = "openai-community/gpt2@607a30d783dfa663caf39e06633721c8d4cfcd7e"
+PLAIN_GPT2_VERIFIER = "claimwire/gpt2-plain"
 
 DEFAULT_CHECKPOINTS = {
     "spans": "claimwire/spans",
+    "prompts": "claimwire/prompts",
     "retriever": MINILM,
     "nli": "claimwire/nli",
+    "gpt2": "claimwire/gpt2",
+    "generator": "claimwire/generator",
 }
 
 

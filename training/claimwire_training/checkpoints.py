@@ -11,8 +11,9 @@ from typing import Any
 import transformers
 from peft import LoraConfig, PeftConfig, PeftModel, get_peft_model
 from safetensors.torch import load_file, save_file
+from tokenizers.processors import TemplateProcessing
 from torch.nn import Linear
-from transformers import AutoTokenizer, PreTrainedModel
+from transformers import AutoTokenizer, GPT2TokenizerFast, PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from claimwire_server.errors import SetupError
@@ -21,7 +22,7 @@ from claimwire_training.catalog import folder_of
 
 SETTINGS_FILE = "claimwire.json"
 
-transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+transformers.logging.set_verbosity_error()
 
 
 def load_model(checkpoint: str, auto_class: Any, **config: Any) -> PreTrainedModel:
@@ -38,8 +39,15 @@ def load_model(checkpoint: str, auto_class: Any, **config: Any) -> PreTrainedMod
 
 
 def load_tokenizer(checkpoint: str) -> Any:
-    adapter = _adapter_config(checkpoint)
-    return load_tokenizer(_base_of(adapter)) if adapter else _from_pretrained(AutoTokenizer, checkpoint)
+    if adapter := _adapter_config(checkpoint):
+        return load_tokenizer(_base_of(adapter))
+    tokenizer = _from_pretrained(AutoTokenizer, checkpoint)
+    if isinstance(tokenizer, GPT2TokenizerFast):
+        # GPT-2 has no layout for a pair. This is the climateGPT-2 paper's: the claim, then the evidence.
+        end = tokenizer.eos_token
+        layout = TemplateProcessing("$A", f"{end} $B {end} $A {end}", [(end, tokenizer.eos_token_id)])
+        tokenizer.backend_tokenizer.post_processor = layout
+    return tokenizer
 
 
 def load_vocabulary(checkpoint: str) -> Vocabulary:
@@ -80,7 +88,9 @@ def save_adapter(model: Any, base: str, folder: Path) -> None:
     config = model.peft_config["default"]
     name, _, revision = base.partition("@")
     own = folder_of(base) == Path(base)
-    config.base_model_name_or_path, config.revision = (str(Path(base).resolve()), None) if own else (name, revision or None)
+    config.base_model_name_or_path, config.revision = (
+        (str(Path(base).resolve()), None) if own else (name, revision or None)
+    )
     model.save_pretrained(folder, save_embedding_layers=False)
     (folder / "README.md").unlink(missing_ok=True)  # PEFT's empty template
     weights = folder / "adapter_model.safetensors"

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
-from transformers import AutoModelForCausalLM
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from claimwire_training.checkpoints import load_model
 
@@ -14,10 +14,26 @@ def load_causal_model(checkpoint: str) -> Any:
     return load_model(checkpoint, AutoModelForCausalLM)
 
 
+def load_seq2seq_model(checkpoint: str) -> Any:
+    return load_model(checkpoint, AutoModelForSeq2SeqLM)
+
+
+DECODERS = {"generator": (load_causal_model, "gpt2"), "prompts": (load_seq2seq_model, "t5")}
+
+
 def continuation_logits(model: Any, prompt: list[int], continuation: list[int]) -> Tensor:
     """[continuation, vocabulary]: the logits from which each of its tokens is predicted."""
-    ids = torch.tensor([prompt + continuation[:-1]], device=model.device)
-    logits: Tensor = model(input_ids=ids, logits_to_keep=len(continuation), use_cache=False).logits
+
+    def row(ids: list[int]) -> Tensor:
+        return torch.tensor([ids], device=model.device)
+
+    inputs: dict[str, Any] = {"input_ids": row(prompt + continuation[:-1]), "logits_to_keep": len(continuation)}
+    if model.config.is_encoder_decoder:
+        inputs = {
+            "input_ids": row(prompt),
+            "decoder_input_ids": row([model.config.decoder_start_token_id, *continuation[:-1]]),
+        }
+    logits: Tensor = model(**inputs, use_cache=False).logits
     return logits[0].float()
 
 

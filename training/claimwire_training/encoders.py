@@ -53,9 +53,16 @@ def load_stance_model(checkpoint: str) -> Any:
     return load_model(checkpoint, AutoModelForSequenceClassification)
 
 
+def load_gpt2_classifier(checkpoint: str) -> Any:
+    """GPT-2 has no labels and no padding token. It is read at its last token, which is never 0."""
+    labels = {stance: prefixes[0] for stance, prefixes in _LABEL_PREFIXES.items()}
+    return load_model(checkpoint, AutoModelForSequenceClassification, id2label=labels, pad_token_id=0)
+
+
 def stance_logits(model: Any, batch: Sequence[Tokens]) -> Tensor:
     """[batch, stances]"""
-    logits: Tensor = model(**tensors(model, batch)).logits
+    names = () if getattr(model.config, "type_vocab_size", 0) else ("input_ids", "attention_mask")
+    logits: Tensor = model(**tensors(model, batch, *names)).logits
     return logits[:, stance_order(model)].float()
 
 
@@ -80,4 +87,5 @@ ROLES: dict[str, tuple[Callable[[str], Any], Encode]] = {
     "spans": (load_span_model, span_scores),
     "retriever": (load_embedder, embed),
     "nli": (load_stance_model, stance_logits),
+    "gpt2": (load_gpt2_classifier, stance_logits),
 }

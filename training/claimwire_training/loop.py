@@ -32,7 +32,9 @@ def claim_folder(out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
 
 
-def similar_lengths(items: Sequence[Item], size: int, length: Callable[[Item], int], rng: random.Random) -> list[list[Item]]:
+def similar_lengths(
+    items: Sequence[Item], size: int, length: Callable[[Item], int], rng: random.Random
+) -> list[list[Item]]:
     """One epoch of batches that need little padding, in random order."""
     ordered = sorted(rng.sample(items, len(items)), key=length)
     batches = [ordered[at : at + size] for at in range(0, len(ordered), size)]
@@ -59,7 +61,7 @@ def fit(
     _prepare_for_speed(model)
     trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(trained.values(), learning_rate, weight_decay=0.01)
-    schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 15, len(batches))  # type: ignore[no-untyped-call]
+    schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 15, len(batches))
     run = hashlib.sha256(repr((batches, learning_rate, list(trained))).encode()).hexdigest()
     path, done = out / STATE_FILE, 0
     if path.exists():
@@ -76,7 +78,7 @@ def fit(
     for step, batch in enumerate(batches[done:], start=done + 1):
         with autocast():
             loss = loss_of(batch)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(trained.values(), 1.0)
         optimizer.step()
         schedule.step()
@@ -98,7 +100,12 @@ def _prepare_for_speed(model: nn.Module) -> None:
     for module in list(model.modules()):
         if isinstance(getattr(module, "act", None), NewGELUActivation):
             module.act = nn.GELU("tanh")
-        if half and isinstance(module, nn.Linear | Conv1D) and not module.weight.requires_grad and module.weight is not tied:
+        if (
+            half
+            and isinstance(module, nn.Linear | Conv1D)
+            and not module.weight.requires_grad
+            and module.weight is not tied
+        ):
             module.bfloat16()
 
 

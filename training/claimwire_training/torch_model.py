@@ -29,7 +29,9 @@ class TorchModel:
         for start in range(0, len(order), _BATCH_SIZE):
             batch = order[start : start + _BATCH_SIZE]
             with torch.inference_mode():
-                outputs.update(zip(batch, self._encode(self.module, [inputs[at] for at in batch]).cpu().numpy(), strict=True))
+                outputs.update(
+                    zip(batch, self._encode(self.module, [inputs[at] for at in batch]).cpu().numpy(), strict=True)
+                )
         return [outputs[at] for at in range(len(inputs))]
 
     async def run(self, inputs: Sequence[Tokens]) -> list[Floats]:

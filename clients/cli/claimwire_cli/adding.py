@@ -1,10 +1,10 @@
 """Streams documents into a corpus, in batches that are each stored whole."""
 
 import hashlib
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 
 import claimwire
 from claimwire_cli.jobs import in_order
@@ -24,7 +24,10 @@ _BATCH_BYTES = 500_000
 def add_inputs(inputs: Sequence[str], connect: Callable[[], claimwire.Client]) -> tuple[v1.AddDocumentsResponse, int]:
     """The sum of the server's answers, and how many documents failed."""
     # A file's path is its id, and report.txt in one folder must not replace that of another.
-    names = [name if name == "-" or is_url(name) or not os.path.exists(name) else os.path.abspath(name) for name in inputs]
+    names = [
+        name if name in ("", "-") or is_url(name) or not Path(name).exists() else str(Path(name).resolve())
+        for name in inputs
+    ]
     totals, screen = v1.AddDocumentsResponse(), _Screen()
     batches = _batches(screen.passed(read_inputs(names)))
     if first := next(batches, None):

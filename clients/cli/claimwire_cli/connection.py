@@ -13,5 +13,7 @@ def open_client(
     if server is None:
         return claimwire.local(corpus, models=models, bundles=own_bundles(bundles), precision=precision)
     if corpus is not None or bundles or precision != Precision.INT8:
-        raise InputError("a running server has its own corpus and models. With --server, leave out --corpus, --model and --precision.")
+        raise InputError(
+            "a running server has its own corpus and models, so leave out --corpus, --model and --precision."
+        )
     return claimwire.connect(server)

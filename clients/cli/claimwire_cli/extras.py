@@ -10,4 +10,6 @@ _MODULES = {"server": _SERVER, "checkpoints": (*_SERVER, "torch", "transformers"
 
 def require(part: str, purpose: str) -> None:
     if missing := next((module for module in _MODULES[part] if find_spec(module) is None), None):
-        raise SetupError(f'{purpose} needs the cpu extra ({missing} is missing). In the checkout, run: pip install ".[cpu]"')
+        raise SetupError(
+            f'{purpose} needs the cpu extra ({missing} is missing). In the checkout, run: pip install ".[cpu]"'
+        )

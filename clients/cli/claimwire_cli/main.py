@@ -7,7 +7,21 @@ from typing import NoReturn
 
 import typer
 
-from claimwire_cli.commands import bench, check, corpus, demo, evaluate, export, extract, prepare, search, serve, train, verify
+from claimwire_cli.commands import (
+    bench,
+    check,
+    corpus,
+    demo,
+    evaluate,
+    export,
+    extract,
+    generate,
+    prepare,
+    search,
+    serve,
+    train,
+    verify,
+)
 from claimwire_cli.terminal import printable
 from claimwire_server.errors import UserError
 
@@ -20,7 +34,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo.demo, check.check, extract.extract, verify.verify, search.search, serve.serve, prepare.prepare, train.train, export.export, bench.bench):
+for command in (
+    demo.demo,
+    check.check,
+    extract.extract,
+    verify.verify,
+    search.search,
+    generate.generate,
+    serve.serve,
+    prepare.prepare,
+    train.train,
+    export.export,
+    bench.bench,
+):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(corpus.app, name="corpus")
@@ -42,7 +68,10 @@ def main() -> None:
 
         if not isinstance(error, claimwire.ClaimwireError):
             raise
-        _fail(error, WRONG_CALL if isinstance(error, claimwire.InvalidInputError | claimwire.NotReadyError) else ITEM_FAILED)
+        _fail(
+            error,
+            WRONG_CALL if isinstance(error, claimwire.InvalidInputError | claimwire.NotReadyError) else ITEM_FAILED,
+        )
 
 
 def _fail(cause: object, status: int) -> NoReturn:

@@ -22,24 +22,40 @@ class Device(StrEnum):
     CPU = "cpu"
 
 
+class Role(StrEnum):
+    EXTRACTOR = "extractor"
+    VERIFIER = "verifier"
+    GENERATOR = "generator"
+
+
 class Extractor(StrEnum):
     SPANS = "spans"
+    PROMPTS = "prompts"
 
 
 class Verifier(StrEnum):
     NLI = "nli"
+    GPT2 = "gpt2"
 
 
 class Explainer(StrEnum):
     QUOTES = "quotes"
 
 
+MODELS_OF = {
+    Role.EXTRACTOR: [model.value for model in Extractor],
+    Role.VERIFIER: [model.value for model in Verifier],
+    Role.GENERATOR: ["generator"],
+}
+
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders or URLs, or - for standard input.")]
 File = Annotated[str | None, Option("--file", metavar="FILE", help="JSON Lines, or text with one on each line.")]
 Corpus = Annotated[str | None, Option(metavar="DIR", help="A corpus folder, or demo. By default, your own corpus.")]
 Server = Annotated[str | None, Option(metavar="ADDRESS", help="Use a running server instead of starting one.")]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON for each item.")]
-Bundles = Annotated[list[str] | None, Option("--model", metavar="MODEL=BUNDLE", help="Use your own bundle for a model.")]
+Bundles = Annotated[
+    list[str] | None, Option("--model", metavar="MODEL=BUNDLE", help="Use your own bundle for a model.")
+]
 Models = Annotated[str, Option(metavar="NAMES", help="Model names, with commas between them.")]
 MaxClaims = Annotated[int, Option(min=1, max=limits.MAX_CLAIMS, help="At most this many claims for each story.")]
 Data = Annotated[list[Path], Option(exists=True, help="A data set's file or folder. Repeat it for several.")]
@@ -53,6 +69,12 @@ ExplainerOption = Annotated[Explainer, Option(help="How a verdict is explained."
 def model_name(name: str) -> str:
     if name not in DEFAULT_CHECKPOINTS:
         raise InputError(f"there is no model called {name!r}. The models are {', '.join(DEFAULT_CHECKPOINTS)}.")
+    return name
+
+
+def model_of(role: Role, name: str) -> str:
+    if name not in MODELS_OF[role]:
+        raise InputError(f"the {role} can be {' or '.join(MODELS_OF[role])}, not {name}")
     return name
 
 

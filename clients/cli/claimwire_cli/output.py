@@ -8,16 +8,16 @@ from collections.abc import Iterable
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
+from claimwire_bench.tables import Table
 from claimwire_cli.terminal import printable
 from claimwire_protos import v1
 
 Result = v1.CheckedArticle | v1.VerifyClaimResponse | v1.SearchEvidenceResponse
 
 _WIDTH = 100
+_LABEL_WIDTH = 9
 _VERDICTS = {
     v1.VERDICT_SUPPORTS: ("supported", "bold green"),
     v1.VERDICT_REFUTES: ("refuted", "bold red"),
@@ -33,6 +33,14 @@ _DEMO_NOTE = (
 def print_json(message: Message) -> None:
     fields = MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
     print(json.dumps(fields), flush=True)
+
+
+def print_tables(tables: Iterable[Table], as_json: bool) -> None:
+    for table in tables:
+        print(
+            json.dumps({"title": table.title, "rows": table.rows, "note": table.note}) if as_json else table.markdown(),
+            flush=True,
+        )
 
 
 class Printer:
@@ -61,14 +69,24 @@ class Printer:
         else:
             self._heading(result.query, "", result.reason)
             for number, passage in enumerate(result.evidence, start=1):
-                self._rows([(f"{number}. {passage.score:.2f}", Text(printable(passage.text))), ("", self._source(passage))])
+                self._rows(
+                    [(f"{number}. {passage.score:.2f}", Text(printable(passage.text))), ("", self._source(passage))]
+                )
 
     def summarise(self) -> None:
         """On standard error, so that standard output holds only results."""
         if self.statuses.total() > 1 and not self._as_json:
             counts = [f"{self.statuses[v1.STATUS_OK]} read"]
-            counts += [f"{n} {name}" for name, status in (("skipped", v1.STATUS_SKIPPED), ("failed", v1.STATUS_FAILED)) if (n := self.statuses[status])]
-            verdicts = [f"{self._verdicts[verdict]} {name}" for verdict, (name, _) in _VERDICTS.items() if self._verdicts[verdict]]
+            counts += [
+                f"{n} {name}"
+                for name, status in (("skipped", v1.STATUS_SKIPPED), ("failed", v1.STATUS_FAILED))
+                if (n := self.statuses[status])
+            ]
+            verdicts = [
+                f"{self._verdicts[verdict]} {name}"
+                for verdict, (name, _) in _VERDICTS.items()
+                if self._verdicts[verdict]
+            ]
             print(", ".join(counts) + (f". Claims: {', '.join(verdicts)}." if verdicts else "."), file=sys.stderr)
         if self._saw_generated:
             print(_DEMO_NOTE, file=sys.stderr)
@@ -80,6 +98,7 @@ class Printer:
         for number, claim in enumerate(article.claims, start=1):
             rows = [
                 (f"claim {number}", Text(printable(claim.claim.text))),
+                *([("after", Text(printable(claim.context.text), "dim"))] if claim.context.text else []),
                 ("by", _listed(claim.claimers, "the author")),
                 ("about", _listed(claim.objects, "nothing named")),
             ]
@@ -94,7 +113,12 @@ class Printer:
 
     def _source(self, passage: v1.Evidence) -> Text:
         self._saw_generated |= passage.generated
-        parts = passage.title, passage.url or passage.document_id, passage.published[:10], "model-written" * passage.generated
+        parts = (
+            passage.title,
+            passage.url or passage.document_id,
+            passage.published[:10],
+            "model-written" * passage.generated,
+        )
         return Text(printable(" · ".join(filter(None, parts))), "dim")
 
     def _heading(self, title: str, where: str, note: str) -> None:
@@ -106,12 +130,13 @@ class Printer:
         self._console.print()
 
     def _rows(self, rows: Iterable[tuple[str, Text]]) -> None:
-        table = Table.grid(padding=(0, 2))
-        table.add_column(style="dim", justify="right", width=8)
-        table.add_column(overflow="fold")
         for label, text in rows:
-            table.add_row(label, text)
-        self._console.print(Padding(table, (0, 0, 1, 1), expand=False))
+            for number, line in enumerate(text.wrap(self._console, max(self._console.width - _LABEL_WIDTH - 2, 20))):
+                line.rstrip()
+                self._console.print(
+                    Text.assemble((("" if number else label).rjust(_LABEL_WIDTH), "dim"), "  ", line), soft_wrap=True
+                )
+        self._console.print()
 
 
 def _listed(spans: Iterable[v1.Span], none: str) -> Text:

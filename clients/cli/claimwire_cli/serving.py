@@ -6,10 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from claimwire_cli.bundles import ready_bundles
-from claimwire_cli.demo import STARTER_CORPUS
+from claimwire_cli.demo import STARTER_CORPUS, starter_documents
 from claimwire_cli.folders import DEMO_CORPUS, cache_folder, corpus_folder
-from claimwire_cli.readers import read_inputs
-from claimwire_protos import v1
 from claimwire_server.engine import Engine
 from claimwire_server.models import Models, load_models
 from claimwire_server.rpc.server import require_private, serve
@@ -39,5 +37,5 @@ async def _starter_engine(models: Models) -> Engine:
     key = hashlib.sha256(STARTER_CORPUS.read_bytes() + models.descriptions["retriever"].fingerprint.encode())
     refusal = "the starter corpus cannot be changed. For a folder called demo, write --corpus ./demo."
     engine = Engine(models, cache_folder() / f"starter-corpus-{key.hexdigest()[:12]}", refuse_changes=refusal)
-    await engine.retriever.add([item for item in read_inputs([str(STARTER_CORPUS)]) if isinstance(item, v1.Document)])
+    await engine.retriever.add(starter_documents())
     return engine

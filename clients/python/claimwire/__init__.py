@@ -6,4 +6,15 @@ from claimwire.errors import ClaimwireError, InvalidInputError, NotReadyError, O
 from claimwire_protos import v1
 from claimwire_protos.v1 import Document
 
-__all__ = ["ClaimwireError", "Client", "Document", "InvalidInputError", "NotReadyError", "OverloadedError", "UnavailableError", "connect", "local", "v1"]
+__all__ = [
+    "ClaimwireError",
+    "Client",
+    "Document",
+    "InvalidInputError",
+    "NotReadyError",
+    "OverloadedError",
+    "UnavailableError",
+    "connect",
+    "local",
+    "v1",
+]

@@ -34,7 +34,9 @@ def local(
         command.append(f"--corpus={os.fspath(corpus)}")
     with ExitStack() as owned:
         # In a session of its own, it is spared the terminal's Ctrl-C and is stopped from here.
-        child = owned.enter_context(subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True))
+        child = owned.enter_context(
+            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True)
+        )
         owned.callback(_stop, child)
         assert child.stdout is not None
         if not (line := child.stdout.readline()):

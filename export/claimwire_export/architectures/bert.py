@@ -37,7 +37,9 @@ class Layer(nn.Module):
         super().__init__()
         query, key, value = qkv
         self.heads, self.width = config.num_attention_heads, config.hidden_size
-        self.qkv = Projections((query.weight * scale, query.bias * scale), (key.weight, key.bias), (value.weight, value.bias))
+        self.qkv = Projections(
+            (query.weight * scale, query.bias * scale), (key.weight, key.bias), (value.weight, value.bias)
+        )
         self.out = Projections.of(source.attention.output.dense)
         self.attention_norm = source.attention.output.LayerNorm
         self.up = Projections.of(source.intermediate.dense)

@@ -21,8 +21,13 @@ class _Layer(Layer):
         super().__init__(source, config, (attend.query_proj, attend.key_proj, attend.value_proj), scale)
         self.head_width, self.max_tokens = attend.attention_head_size, len(rows) // 2
         # The positions' projections do not depend on the input. [heads, buckets, head width]
-        for name, projected in (("keys", attend.key_proj(positions)), ("queries", attend.query_proj(positions) * scale)):
-            self.register_buffer(f"position_{name}", projected.unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous())
+        for name, projected in (
+            ("keys", attend.key_proj(positions)),
+            ("queries", attend.query_proj(positions) * scale),
+        ):
+            self.register_buffer(
+                f"position_{name}", projected.unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
+            )
         self.register_buffer("rows", rows)
 
     def bias(self, query: Tensor, key: Tensor, padding: Tensor) -> Tensor:

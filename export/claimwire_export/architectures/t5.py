@@ -1,10 +1,11 @@
-"""T5's encoder."""
+"""T5: its encoder, and its decoder as a step on a cache."""
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from claimwire_export.architectures.stepping import CentredHead, Rows, SourceRows
 from claimwire_export.layers import Projections, Table, activation
 from claimwire_export.operators import RmsNorm, attention, padding_bias
 
@@ -78,3 +79,82 @@ class T5Encoder(nn.Module):
             hidden = layer(hidden, bias, length)
         normed: Tensor = self.norm(hidden)
         return normed
+
+
+class T5Memory(nn.Module):
+    """[batch, tokens] -> [batch, 2 * layers, heads, tokens, head width]: what cross-attention reads."""
+
+    def __init__(self, source: Any, max_tokens: int) -> None:
+        super().__init__()
+        self.encoder = T5Encoder(source.encoder, max_tokens)
+        self.heads, self.head_width = source.config.num_heads, source.config.d_kv
+        cross = [block.layer[1].EncDecAttention for block in source.decoder.block]
+        self.keys_and_values = Projections.of(*(layer for attend in cross for layer in (attend.k, attend.v)))
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor) -> Tensor:
+        parts = self.keys_and_values(self.encoder(input_ids, attention_mask, token_type_ids))
+        length = input_ids.shape[1]
+        return torch.cat([part.reshape(-1, 1, length, self.heads, self.head_width) for part in parts], 1).transpose(
+            2, 3
+        )
+
+
+class _DecoderLayer(nn.Module):
+    def __init__(self, source: Any, config: Any) -> None:
+        super().__init__()
+        own, cross = source.layer[0].SelfAttention, source.layer[1].EncDecAttention
+        self.heads, self.inner = config.num_heads, own.inner_dim
+        self.norm, self.cross_norm = (
+            RmsNorm(part.layer_norm.weight, config.layer_norm_epsilon) for part in source.layer[:2]
+        )
+        self.qkv = Projections((torch.cat([own.q.weight, own.k.weight, own.v.weight]), None))
+        self.out, self.query, self.cross_out = Projections.of(own.o), Projections.of(cross.q), Projections.of(cross.o)
+        self.feed_forward = FeedForward(source.layer[2], config)
+
+    def forward(self, hidden: Tensor, rows: Rows, sources: SourceRows, bias: Tensor) -> Tensor:
+        hidden = hidden + self.out(rows.attend(self.qkv(self.norm(hidden))[0], self.heads, self.inner, bias))[0]
+        mixed = sources.attend_to_source(self.query(self.cross_norm(hidden))[0], self.heads, self.inner)
+        result: Tensor = self.feed_forward(hidden + self.cross_out(mixed)[0])
+        return result
+
+
+class T5Step(nn.Module):
+    distance_bias: Tensor
+
+    def __init__(self, source: Any, samples: Tensor, capacity: int) -> None:
+        super().__init__()
+        config, decoder = source.config, source.decoder
+        self.capacity = capacity
+        self.words = Table(decoder.embed_tokens.weight)
+        self.register_buffer(
+            "distance_bias", bias_by_distance(decoder.block[0].layer[0].SelfAttention, capacity).T.contiguous()
+        )
+        self.layers = nn.ModuleList(_DecoderLayer(block, config) for block in decoder.block)
+        tied_scale = config.d_model**-0.5 if config.tie_word_embeddings else 1.0
+        self.norm = RmsNorm(decoder.final_layer_norm.weight * tied_scale, config.layer_norm_epsilon)
+        self.head = CentredHead(source.lm_head.weight, samples)
+
+    def forward(
+        self,
+        tokens: Tensor,
+        positions: Tensor,
+        pack: Tensor,
+        wanted: Tensor,
+        spread: Tensor,
+        past: Tensor,
+        counts: Tensor,
+        source_lengths: Tensor,
+        cache: list[Tensor],
+    ) -> list[Tensor]:
+        own = 2 * len(self.layers)
+        rows, sources = (
+            Rows(spread, pack, past, counts, cache[:own]),
+            SourceRows(spread, pack, source_lengths, counts, cache[own:]),
+        )
+        queries = past[:, None, None] + torch.arange(spread.shape[1])[:, None]  # [rows, width, 1]
+        distances = torch.arange(rows.total, dtype=torch.int64) - queries + self.capacity - 1  # type: ignore[call-overload]
+        bias = torch.embedding(self.distance_bias, distances).permute(0, 3, 1, 2)  # [rows, heads, width, total]
+        hidden = self.words(tokens)
+        for layer in self.layers:
+            hidden = layer(hidden, rows, sources, bias)
+        return [self.head(self.norm(torch.embedding(hidden, wanted))), *rows.presents, *sources.presents]

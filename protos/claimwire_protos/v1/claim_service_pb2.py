@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from claimwire_protos.v1 import types_pb2 as claimwire__protos_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'claimwire_protos/v1/claim_service.proto\x12\x0c\x63laimwire.v1\x1a\x1f\x63laimwire_protos/v1/types.proto\"R\n\x13\x43heckArticleRequest\x12\'\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x16.claimwire.v1.Document\x12\x12\n\nmax_claims\x18\x02 \x01(\x05\"E\n\x14\x43heckArticleResponse\x12-\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x1c.claimwire.v1.CheckedArticle\"S\n\x14\x45xtractClaimsRequest\x12\'\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x16.claimwire.v1.Document\x12\x12\n\nmax_claims\x18\x02 \x01(\x05\"F\n\x15\x45xtractClaimsResponse\x12-\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x1c.claimwire.v1.CheckedArticle\"Y\n\x12VerifyClaimRequest\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12(\n\x08passages\x18\x03 \x03(\x0b\x32\x16.claimwire.v1.Document\"\xc6\x01\n\x13VerifyClaimResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x06status\x18\x02 \x01(\x0e\x32\x14.claimwire.v1.Status\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\r\n\x05\x63laim\x18\x04 \x01(\t\x12\x30\n\x0cverification\x18\x05 \x01(\x0b\x32\x1a.claimwire.v1.Verification\x12,\n\nprovenance\x18\x06 \x01(\x0b\x32\x18.claimwire.v1.Provenance\"A\n\x15SearchEvidenceRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\r\n\x05top_k\x18\x03 \x01(\x05\"\xc1\x01\n\x16SearchEvidenceResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x06status\x18\x02 \x01(\x0e\x32\x14.claimwire.v1.Status\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\r\n\x05query\x18\x04 \x01(\t\x12(\n\x08\x65vidence\x18\x05 \x03(\x0b\x32\x16.claimwire.v1.Evidence\x12,\n\nprovenance\x18\x06 \x01(\x0b\x32\x18.claimwire.v1.Provenance\"\x10\n\x0eGetInfoRequest\"\xeb\x01\n\x0fGetInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12#\n\x06models\x18\x02 \x03(\x0b\x32\x13.claimwire.v1.Model\x12\x0e\n\x06\x64\x65vice\x18\x03 \x01(\t\x12(\n\x06\x63orpus\x18\x04 \x01(\x0b\x32\x18.claimwire.v1.CorpusInfo\x12\x39\n\x06limits\x18\x05 \x03(\x0b\x32).claimwire.v1.GetInfoResponse.LimitsEntry\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x32\xb8\x03\n\x0c\x43laimService\x12U\n\x0c\x43heckArticle\x12!.claimwire.v1.CheckArticleRequest\x1a\".claimwire.v1.CheckArticleResponse\x12X\n\rExtractClaims\x12\".claimwire.v1.ExtractClaimsRequest\x1a#.claimwire.v1.ExtractClaimsResponse\x12R\n\x0bVerifyClaim\x12 .claimwire.v1.VerifyClaimRequest\x1a!.claimwire.v1.VerifyClaimResponse\x12[\n\x0eSearchEvidence\x12#.claimwire.v1.SearchEvidenceRequest\x1a$.claimwire.v1.SearchEvidenceResponse\x12\x46\n\x07GetInfo\x12\x1c.claimwire.v1.GetInfoRequest\x1a\x1d.claimwire.v1.GetInfoResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'claimwire_protos/v1/claim_service.proto\x12\x0c\x63laimwire.v1\x1a\x1f\x63laimwire_protos/v1/types.proto\"w\n\x13\x43heckArticleRequest\x12\'\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x16.claimwire.v1.Document\x12\x12\n\nmax_claims\x18\x02 \x01(\x05\x12\x11\n\textractor\x18\x03 \x01(\t\x12\x10\n\x08verifier\x18\x04 \x01(\t\"E\n\x14\x43heckArticleResponse\x12-\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x1c.claimwire.v1.CheckedArticle\"f\n\x14\x45xtractClaimsRequest\x12\'\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x16.claimwire.v1.Document\x12\x12\n\nmax_claims\x18\x02 \x01(\x05\x12\x11\n\textractor\x18\x03 \x01(\t\"F\n\x15\x45xtractClaimsResponse\x12-\n\x07\x61rticle\x18\x01 \x01(\x0b\x32\x1c.claimwire.v1.CheckedArticle\"k\n\x12VerifyClaimRequest\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12(\n\x08passages\x18\x03 \x03(\x0b\x32\x16.claimwire.v1.Document\x12\x10\n\x08verifier\x18\x04 \x01(\t\"\xc6\x01\n\x13VerifyClaimResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x06status\x18\x02 \x01(\x0e\x32\x14.claimwire.v1.Status\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\r\n\x05\x63laim\x18\x04 \x01(\t\x12\x30\n\x0cverification\x18\x05 \x01(\x0b\x32\x1a.claimwire.v1.Verification\x12,\n\nprovenance\x18\x06 \x01(\x0b\x32\x18.claimwire.v1.Provenance\"A\n\x15SearchEvidenceRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\r\n\x05top_k\x18\x03 \x01(\x05\"\xc1\x01\n\x16SearchEvidenceResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x06status\x18\x02 \x01(\x0e\x32\x14.claimwire.v1.Status\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\r\n\x05query\x18\x04 \x01(\t\x12(\n\x08\x65vidence\x18\x05 \x03(\x0b\x32\x16.claimwire.v1.Evidence\x12,\n\nprovenance\x18\x06 \x01(\x0b\x32\x18.claimwire.v1.Provenance\"\xbc\x02\n\x13GenerateTextRequest\x12\r\n\x05title\x18\x01 \x01(\t\x12\x10\n\x08keywords\x18\x02 \x03(\t\x12\x11\n\x04seed\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x12\n\nmax_tokens\x18\x04 \x01(\x05\x12\x18\n\x0btemperature\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\x05top_k\x18\x06 \x01(\x05H\x02\x88\x01\x01\x12\x12\n\x05top_p\x18\x07 \x01(\x01H\x03\x88\x01\x01\x12\x1f\n\x12repetition_penalty\x18\x08 \x01(\x01H\x04\x88\x01\x01\x12\x17\n\x0fno_repeat_ngram\x18\t \x01(\x05\x12\r\n\x05\x62\x65\x61ms\x18\n \x01(\x05\x12\x0e\n\x06prefix\x18\x0b \x01(\tB\x07\n\x05_seedB\x0e\n\x0c_temperatureB\x08\n\x06_top_kB\x08\n\x06_top_pB\x15\n\x13_repetition_penalty\"\xa9\x01\n\x14GenerateTextResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x01(\x05\x12\x11\n\tgenerated\x18\x03 \x01(\x08\x12\x0c\n\x04seed\x18\x04 \x01(\r\x12$\n\x06\x66inish\x18\x05 \x01(\x0e\x32\x14.claimwire.v1.Finish\x12,\n\nprovenance\x18\x06 \x01(\x0b\x32\x18.claimwire.v1.Provenance\"\x10\n\x0eGetInfoRequest\"\xeb\x01\n\x0fGetInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12#\n\x06models\x18\x02 \x03(\x0b\x32\x13.claimwire.v1.Model\x12\x0e\n\x06\x64\x65vice\x18\x03 \x01(\t\x12(\n\x06\x63orpus\x18\x04 \x01(\x0b\x32\x18.claimwire.v1.CorpusInfo\x12\x39\n\x06limits\x18\x05 \x03(\x0b\x32).claimwire.v1.GetInfoResponse.LimitsEntry\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01*O\n\x06\x46inish\x12\x16\n\x12\x46INISH_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46INISH_END_OF_TEXT\x10\x01\x12\x15\n\x11\x46INISH_MAX_TOKENS\x10\x02\x32\x91\x04\n\x0c\x43laimService\x12U\n\x0c\x43heckArticle\x12!.claimwire.v1.CheckArticleRequest\x1a\".claimwire.v1.CheckArticleResponse\x12X\n\rExtractClaims\x12\".claimwire.v1.ExtractClaimsRequest\x1a#.claimwire.v1.ExtractClaimsResponse\x12R\n\x0bVerifyClaim\x12 .claimwire.v1.VerifyClaimRequest\x1a!.claimwire.v1.VerifyClaimResponse\x12[\n\x0eSearchEvidence\x12#.claimwire.v1.SearchEvidenceRequest\x1a$.claimwire.v1.SearchEvidenceResponse\x12W\n\x0cGenerateText\x12!.claimwire.v1.GenerateTextRequest\x1a\".claimwire.v1.GenerateTextResponse0\x01\x12\x46\n\x07GetInfo\x12\x1c.claimwire.v1.GetInfoRequest\x1a\x1d.claimwire.v1.GetInfoResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,28 +34,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_GETINFORESPONSE_LIMITSENTRY']._loaded_options = None
   _globals['_GETINFORESPONSE_LIMITSENTRY']._serialized_options = b'8\001'
+  _globals['_FINISH']._serialized_start=1778
+  _globals['_FINISH']._serialized_end=1857
   _globals['_CHECKARTICLEREQUEST']._serialized_start=90
-  _globals['_CHECKARTICLEREQUEST']._serialized_end=172
-  _globals['_CHECKARTICLERESPONSE']._serialized_start=174
-  _globals['_CHECKARTICLERESPONSE']._serialized_end=243
-  _globals['_EXTRACTCLAIMSREQUEST']._serialized_start=245
-  _globals['_EXTRACTCLAIMSREQUEST']._serialized_end=328
-  _globals['_EXTRACTCLAIMSRESPONSE']._serialized_start=330
-  _globals['_EXTRACTCLAIMSRESPONSE']._serialized_end=400
-  _globals['_VERIFYCLAIMREQUEST']._serialized_start=402
-  _globals['_VERIFYCLAIMREQUEST']._serialized_end=491
-  _globals['_VERIFYCLAIMRESPONSE']._serialized_start=494
-  _globals['_VERIFYCLAIMRESPONSE']._serialized_end=692
-  _globals['_SEARCHEVIDENCEREQUEST']._serialized_start=694
-  _globals['_SEARCHEVIDENCEREQUEST']._serialized_end=759
-  _globals['_SEARCHEVIDENCERESPONSE']._serialized_start=762
-  _globals['_SEARCHEVIDENCERESPONSE']._serialized_end=955
-  _globals['_GETINFOREQUEST']._serialized_start=957
-  _globals['_GETINFOREQUEST']._serialized_end=973
-  _globals['_GETINFORESPONSE']._serialized_start=976
-  _globals['_GETINFORESPONSE']._serialized_end=1211
-  _globals['_GETINFORESPONSE_LIMITSENTRY']._serialized_start=1166
-  _globals['_GETINFORESPONSE_LIMITSENTRY']._serialized_end=1211
-  _globals['_CLAIMSERVICE']._serialized_start=1214
-  _globals['_CLAIMSERVICE']._serialized_end=1654
+  _globals['_CHECKARTICLEREQUEST']._serialized_end=209
+  _globals['_CHECKARTICLERESPONSE']._serialized_start=211
+  _globals['_CHECKARTICLERESPONSE']._serialized_end=280
+  _globals['_EXTRACTCLAIMSREQUEST']._serialized_start=282
+  _globals['_EXTRACTCLAIMSREQUEST']._serialized_end=384
+  _globals['_EXTRACTCLAIMSRESPONSE']._serialized_start=386
+  _globals['_EXTRACTCLAIMSRESPONSE']._serialized_end=456
+  _globals['_VERIFYCLAIMREQUEST']._serialized_start=458
+  _globals['_VERIFYCLAIMREQUEST']._serialized_end=565
+  _globals['_VERIFYCLAIMRESPONSE']._serialized_start=568
+  _globals['_VERIFYCLAIMRESPONSE']._serialized_end=766
+  _globals['_SEARCHEVIDENCEREQUEST']._serialized_start=768
+  _globals['_SEARCHEVIDENCEREQUEST']._serialized_end=833
+  _globals['_SEARCHEVIDENCERESPONSE']._serialized_start=836
+  _globals['_SEARCHEVIDENCERESPONSE']._serialized_end=1029
+  _globals['_GENERATETEXTREQUEST']._serialized_start=1032
+  _globals['_GENERATETEXTREQUEST']._serialized_end=1348
+  _globals['_GENERATETEXTRESPONSE']._serialized_start=1351
+  _globals['_GENERATETEXTRESPONSE']._serialized_end=1520
+  _globals['_GETINFOREQUEST']._serialized_start=1522
+  _globals['_GETINFOREQUEST']._serialized_end=1538
+  _globals['_GETINFORESPONSE']._serialized_start=1541
+  _globals['_GETINFORESPONSE']._serialized_end=1776
+  _globals['_GETINFORESPONSE_LIMITSENTRY']._serialized_start=1731
+  _globals['_GETINFORESPONSE_LIMITSENTRY']._serialized_end=1776
+  _globals['_CLAIMSERVICE']._serialized_start=1860
+  _globals['_CLAIMSERVICE']._serialized_end=2389
 # @@protoc_insertion_point(module_scope)

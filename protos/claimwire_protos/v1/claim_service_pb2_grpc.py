@@ -55,6 +55,11 @@ class ClaimServiceStub(object):
                 request_serializer=claimwire__protos_dot_v1_dot_claim__service__pb2.SearchEvidenceRequest.SerializeToString,
                 response_deserializer=claimwire__protos_dot_v1_dot_claim__service__pb2.SearchEvidenceResponse.FromString,
                 _registered_method=True)
+        self.GenerateText = channel.unary_stream(
+                '/claimwire.v1.ClaimService/GenerateText',
+                request_serializer=claimwire__protos_dot_v1_dot_claim__service__pb2.GenerateTextRequest.SerializeToString,
+                response_deserializer=claimwire__protos_dot_v1_dot_claim__service__pb2.GenerateTextResponse.FromString,
+                _registered_method=True)
         self.GetInfo = channel.unary_unary(
                 '/claimwire.v1.ClaimService/GetInfo',
                 request_serializer=claimwire__protos_dot_v1_dot_claim__service__pb2.GetInfoRequest.SerializeToString,
@@ -94,6 +99,13 @@ class ClaimServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GenerateText(self, request, context):
+        """Writes climate text from a title and keywords, for testing fact-checkers. It is not evidence.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetInfo(self, request, context):
         """Describes the server.
         """
@@ -123,6 +135,11 @@ def add_ClaimServiceServicer_to_server(servicer, server):
                     servicer.SearchEvidence,
                     request_deserializer=claimwire__protos_dot_v1_dot_claim__service__pb2.SearchEvidenceRequest.FromString,
                     response_serializer=claimwire__protos_dot_v1_dot_claim__service__pb2.SearchEvidenceResponse.SerializeToString,
+            ),
+            'GenerateText': grpc.unary_stream_rpc_method_handler(
+                    servicer.GenerateText,
+                    request_deserializer=claimwire__protos_dot_v1_dot_claim__service__pb2.GenerateTextRequest.FromString,
+                    response_serializer=claimwire__protos_dot_v1_dot_claim__service__pb2.GenerateTextResponse.SerializeToString,
             ),
             'GetInfo': grpc.unary_unary_rpc_method_handler(
                     servicer.GetInfo,
@@ -239,6 +256,33 @@ class ClaimService(object):
             '/claimwire.v1.ClaimService/SearchEvidence',
             claimwire__protos_dot_v1_dot_claim__service__pb2.SearchEvidenceRequest.SerializeToString,
             claimwire__protos_dot_v1_dot_claim__service__pb2.SearchEvidenceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GenerateText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/claimwire.v1.ClaimService/GenerateText',
+            claimwire__protos_dot_v1_dot_claim__service__pb2.GenerateTextRequest.SerializeToString,
+            claimwire__protos_dot_v1_dot_claim__service__pb2.GenerateTextResponse.FromString,
             options,
             channel_credentials,
             insecure,

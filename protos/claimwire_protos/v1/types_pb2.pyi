@@ -112,18 +112,20 @@ class Verification(_message.Message):
     def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ...) -> None: ...
 
 class Claim(_message.Message):
-    __slots__ = ("claim", "claimers", "objects", "score", "verification")
+    __slots__ = ("claim", "claimers", "objects", "score", "verification", "context")
     CLAIM_FIELD_NUMBER: _ClassVar[int]
     CLAIMERS_FIELD_NUMBER: _ClassVar[int]
     OBJECTS_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     VERIFICATION_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
     claim: Span
     claimers: _containers.RepeatedCompositeFieldContainer[Span]
     objects: _containers.RepeatedCompositeFieldContainer[Span]
     score: float
     verification: Verification
-    def __init__(self, claim: _Optional[_Union[Span, _Mapping]] = ..., claimers: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., objects: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., score: _Optional[float] = ..., verification: _Optional[_Union[Verification, _Mapping]] = ...) -> None: ...
+    context: Span
+    def __init__(self, claim: _Optional[_Union[Span, _Mapping]] = ..., claimers: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., objects: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., score: _Optional[float] = ..., verification: _Optional[_Union[Verification, _Mapping]] = ..., context: _Optional[_Union[Span, _Mapping]] = ...) -> None: ...
 
 class Model(_message.Message):
     __slots__ = ("name", "source", "precision", "fingerprint")

@@ -103,8 +103,8 @@ class Corpus:
         if store.encoder.weights_id != self._encoder.weights_id:
             raise SetupError(
                 f"corpus {self.folder} was built with the encoder {store.encoder.source}, but this server runs "
-                f"{self._encoder.source}, with other weights. Pass the first one's bundle as `--model retriever=BUNDLE`, "
-                "or add the documents to a new corpus."
+                f"{self._encoder.source}, with other weights. Pass the first one's bundle as "
+                "`--model retriever=BUNDLE`, or add the documents to a new corpus."
             )
 
 

@@ -27,7 +27,7 @@ class HammingIndex:
             self._index.add(codes)
         self._removed += store.removed_after(known)
         gone = faiss.IDSelectorBatch(np.array(self._removed, np.int64))
-        self._filter = faiss.SearchParameters(sel=faiss.IDSelectorNot(gone)) if self._removed else None
+        self._filter = faiss.SearchParameters(sel=faiss.IDSelectorNot(gone)) if self._removed else None  # type: ignore[call-arg]
         self._at = store.head
 
     def search(self, query: NDArray[np.float32], count: int) -> list[int]:

@@ -24,7 +24,9 @@ class Retriever:
         self.corpus = Corpus(folder, EncoderIdentity(source.checkpoint, source.weights_id, source.settings["width"]))
         self.corpus.warm_up()
 
-    async def search(self, query: str, top_k: int, article: v1.Document | None = None) -> tuple[list[v1.Evidence], v1.CorpusInfo]:
+    async def search(
+        self, query: str, top_k: int, article: v1.Document | None = None
+    ) -> tuple[list[v1.Evidence], v1.CorpusInfo]:
         (vector,) = await self._embed([query])
         return await asyncio.to_thread(self.corpus.search, query, vector, top_k, article)
 
@@ -45,7 +47,9 @@ class Retriever:
             for document, ranges in zip(documents, passages, strict=True)
             for start, end in ranges
         ]
-        parts = [await self._embed(texts[at : at + _PASSAGES_AT_ONCE]) for at in range(0, len(texts), _PASSAGES_AT_ONCE)]
+        parts = [
+            await self._embed(texts[at : at + _PASSAGES_AT_ONCE]) for at in range(0, len(texts), _PASSAGES_AT_ONCE)
+        ]
         vectors = np.split(np.concatenate(parts), np.cumsum([len(ranges) for ranges in passages])[:-1])
         return list(map(EncodedDocument, documents, passages, vectors))
 

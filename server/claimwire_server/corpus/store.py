@@ -104,7 +104,9 @@ def _transaction(folder: Path, begin: str) -> Iterator[sqlite3.Connection]:
 def _has_schema(connection: sqlite3.Connection, folder: Path) -> bool:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > FORMAT_VERSION:
-        raise SetupError(f"corpus {folder} has format {version}, but this version reads {FORMAT_VERSION}. Upgrade claimwire.")
+        raise SetupError(
+            f"corpus {folder} has format {version}, but this version reads {FORMAT_VERSION}. Upgrade claimwire."
+        )
     return bool(version)
 
 
@@ -134,7 +136,9 @@ class Store:
         )
 
     def document(self, id_: str) -> v1.Document | None:
-        row = self._run("SELECT title, url, published, generated, zipped_text FROM documents WHERE id = ?", (id_,)).fetchone()
+        row = self._run(
+            "SELECT title, url, published, generated, zipped_text FROM documents WHERE id = ?", (id_,)
+        ).fetchone()
         if row is None:
             return None
         title, url, published, generated, zipped = row
@@ -169,7 +173,9 @@ class Store:
     def _remove(self, ids: Sequence[str], revision: int) -> tuple[int, int]:
         among = json.dumps(ids)
         self._run(f"INSERT INTO removals SELECT ?, p.number FROM {_PASSAGES} WHERE d.id {_AMONG}", (revision, among))
-        passages = self._run("DELETE FROM passages WHERE number IN (SELECT passage FROM removals WHERE revision = ?)", (revision,)).rowcount
+        passages = self._run(
+            "DELETE FROM passages WHERE number IN (SELECT passage FROM removals WHERE revision = ?)", (revision,)
+        ).rowcount
         return self._run(f"DELETE FROM documents WHERE id {_AMONG}", (among,)).rowcount, passages
 
     def codes_after(self, revision: Revision) -> Iterator[NDArray[np.uint8]]:
@@ -177,11 +183,15 @@ class Store:
             yield np.frombuffer(codes, np.uint8).reshape(-1, self.encoder.width // 8)
 
     def removed_after(self, revision: Revision) -> list[int]:
-        return [number for (number,) in self._run("SELECT passage FROM removals WHERE revision > ?", (revision.number,))]
+        return [
+            number for (number,) in self._run("SELECT passage FROM removals WHERE revision > ?", (revision.number,))
+        ]
 
     def texts_after(self, revision: Revision) -> Iterator[tuple[int, str, str]]:
         """The number, title and text of each passage that was added since and is still there."""
-        return self._run(f"SELECT p.number, d.title, p.text FROM {_PASSAGES} WHERE p.number >= ?", (revision.next_passage,))
+        return self._run(
+            f"SELECT p.number, d.title, p.text FROM {_PASSAGES} WHERE p.number >= ?", (revision.next_passage,)
+        )
 
     def passages_of(self, article: v1.Document) -> set[int]:
         """The passages of any document that is this article, by its URL or by its text."""
@@ -192,13 +202,25 @@ class Store:
         return {number for (number,) in rows}
 
     def vectors(self, passages: Iterable[int]) -> tuple[list[int], NDArray[np.int8]]:
-        rows = self._run(f"SELECT number, vector FROM passages WHERE number {_AMONG} ORDER BY number", (json.dumps(list(passages)),)).fetchall()
+        rows = self._run(
+            f"SELECT number, vector FROM passages WHERE number {_AMONG} ORDER BY number", (json.dumps(list(passages)),)
+        ).fetchall()
         joined = b"".join(vector for _, vector in rows)
         return [number for number, _ in rows], np.frombuffer(joined, np.int8).reshape(-1, self.encoder.width)
 
     def evidence(self, passage: int) -> v1.Evidence:
         id_, title, url, published, generated, start, end, text = self._run(
-            f"SELECT d.id, d.title, d.url, d.published, d.generated, p.start, p.stop, p.text FROM {_PASSAGES} WHERE p.number = ?",
+            "SELECT d.id, d.title, d.url, d.published, d.generated, p.start, p.stop, p.text "
+            f"FROM {_PASSAGES} WHERE p.number = ?",
             (passage,),
         ).fetchone()
-        return v1.Evidence(document_id=id_, title=title, url=url, published=published, generated=bool(generated), start=start, end=end, text=text)
+        return v1.Evidence(
+            document_id=id_,
+            title=title,
+            url=url,
+            published=published,
+            generated=bool(generated),
+            start=start,
+            end=end,
+            text=text,
+        )

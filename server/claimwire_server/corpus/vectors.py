@@ -17,5 +17,7 @@ def to_int8(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
 def cosines(query: NDArray[np.float32], levels: NDArray[np.int8]) -> NDArray[np.float32]:
     """The query has unit length. einsum keeps BLAS's thread pool off the cores."""
     vectors = levels.astype(np.float32)
-    scores: NDArray[np.float32] = np.einsum("pd,d->p", vectors, query) / np.sqrt(np.einsum("pd,pd->p", vectors, vectors))
+    scores: NDArray[np.float32] = np.einsum("pd,d->p", vectors, query) / np.sqrt(
+        np.einsum("pd,pd->p", vectors, vectors)
+    )
     return scores

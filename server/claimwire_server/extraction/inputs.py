@@ -1,13 +1,10 @@
 """What the span model reads and what its outputs mean. Training uses the same definitions."""
 
-from dataclasses import dataclass
-from itertools import accumulate, pairwise
-
 import numpy as np
 from numpy.typing import NDArray
 
+from claimwire_server.extraction.reading import Reading
 from claimwire_server.runtime.vocabulary import Tokens, Vocabulary
-from claimwire_server.text.sentences import Range, split_sentences, trim
 from claimwire_server.text.windows import pack
 
 WINDOW_TOKENS = 256
@@ -28,52 +25,13 @@ SPAN_STARTS = CLAIMER.start, SPEAKER.start, OBJECT.start
 OUTPUTS = 12
 
 
-@dataclass(frozen=True)
-class Reading:
-    """An article as tokens. Windows hold whole sentences and do not overlap."""
-
-    text: str
-    sentences: list[Range]
-    """In characters."""
-    sentence_tokens: list[Range]
-    offsets: NDArray[np.int64]
-    """[tokens, 2], in characters."""
-    windows: list[Tokens]
-    """Each is a marker, a run of the article's tokens, and the end token."""
-
-    def characters(self, tokens: Range) -> Range:
-        return Range(int(self.offsets[tokens.start, 0]), int(self.offsets[tokens.end - 1, 1]))
-
-    def tokens(self, characters: Range) -> Range:
-        """The tokens that overlap a range of characters."""
-        start = np.searchsorted(self.offsets[:, 1], characters.start, side="right")
-        return Range(int(start), int(np.searchsorted(self.offsets[:, 0], characters.end)))
-
-
-def read(vocabulary: Vocabulary, text: str) -> Reading:
-    sentences = split_sentences(text)
-    split = vocabulary.split([*_MARKERS, *(text[start:end] for start, end in sentences)])
-    lead, more = (ids[0] for ids, _ in split[:2])
-    kept = [(sentence, *part) for sentence, part in zip(sentences, split[2:], strict=True) if part[0]]
-    ids = [id_ for _, sentence_ids, _ in kept for id_ in sentence_ids]
-    offsets = [
-        trim(text, Range(sentence.start + start, sentence.start + end))
-        for sentence, _, sentence_offsets in kept
-        for start, end in sentence_offsets
+def windows(vocabulary: Vocabulary, reading: Reading) -> list[Tokens]:
+    """Each is a marker, whole sentences and the end token. They do not overlap."""
+    lead, more = (vocabulary.ids(marker)[0] for marker in _MARKERS)
+    return [
+        Tokens([more if start else lead, *reading.ids[start:end], vocabulary.end])
+        for start, end in pack(reading.sentence_tokens, WINDOW_TOKENS - _FRAME_TOKENS)
     ]
-    bounds = accumulate((len(sentence_ids) for _, sentence_ids, _ in kept), initial=0)
-    sentence_tokens = [Range(*pair) for pair in pairwise(bounds)]
-    windows = [
-        Tokens([more if start else lead, *ids[start:end], vocabulary.end])
-        for start, end in pack(sentence_tokens, WINDOW_TOKENS - _FRAME_TOKENS)
-    ]
-    return Reading(
-        text,
-        [sentence for sentence, _, _ in kept],
-        sentence_tokens,
-        np.array(offsets, np.int64).reshape(-1, 2),
-        windows,
-    )
 
 
 def body(window: Tokens) -> slice:
@@ -83,4 +41,4 @@ def body(window: Tokens) -> slice:
 
 def position_prior(sentences: int) -> NDArray[np.float64]:
     """Added to MAIN, which then has to learn only what a sentence's place does not tell."""
-    return -1.5 * np.log1p(np.minimum(np.arange(sentences), 12))
+    return -np.log1p(np.minimum(np.arange(sentences), 12))

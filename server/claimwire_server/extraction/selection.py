@@ -1,75 +1,94 @@
 """Chooses an article's claims, claimers and objects from the span model's scores."""
 
+from functools import cached_property
+
 import numpy as np
 
 from claimwire_protos import v1
 from claimwire_server.extraction import inputs
-from claimwire_server.extraction.inputs import Reading
+from claimwire_server.extraction.candidates import is_candidate
+from claimwire_server.extraction.reading import Reading
 from claimwire_server.extraction.spans import Found, find_spans
 from claimwire_server.runtime.encoder import Floats
-from claimwire_server.text.sentences import Range
-from claimwire_server.text.words import overlap, words
 
 _MIN_SCORE = 0.5
+# A science story's lead may announce more than it asserts, and is still its main claim.
 _MIN_MAIN_SCORE = 0.2
-_MIN_WORDS = 3
-_MAX_OVERLAP = 0.6
 _MAX_SPANS = 5
-# The best span is given even when the model is unsure of it, down to this score.
+# A story's best source is given even when the model is unsure of it, down to this score.
 _UNSURE = -2.0
+_PRONOUNS = frozenset(("he", "she", "they", "it", "we", "i"))
+_UNNAMED = frozenset((
+    "a", "an", "the", "this", "these", "our", "their", "its", "his", "her", "one", "some", "many", "most", "other",
+    "new", "recent", "previous", "several", "researchers", "scientists", "experts", "doctors", "authors", "officials",
+    "investigators", "research", "studies", "study", "data", "results", "findings", "evidence", "observations", "tests",
+))  # fmt: skip
+_PRONOUN_REACH = 5
 
 
-def select_claims(reading: Reading, scores: Floats, max_claims: int, has_speakers: bool) -> list[v1.Claim]:
-    """`scores` is [tokens, outputs] for the whole article."""
-    means = np.array([scores[start:end].mean(0) for start, end in reading.sentence_tokens])
-    log_checkable = -np.logaddexp(0, -means[:, inputs.CHECKABLE])
-    rank = means[:, inputs.MAIN] + inputs.position_prior(len(means)) + log_checkable
-    sources = _story_sources(reading, scores)
-    claims: list[v1.Claim] = []
-    for number in np.argsort(-rank, kind="stable"):
-        score = float(np.exp(log_checkable[number]))
-        span = _span(reading, reading.sentences[number])
-        if score < (_MIN_SCORE if claims else _MIN_MAIN_SCORE) or len(words(span.text)) < _MIN_WORDS:
-            continue
-        if any(overlap(span.text, earlier.claim.text) > _MAX_OVERLAP for earlier in claims):
-            continue
-        sentence = reading.sentence_tokens[number]
-        speakers = find_spans(reading, scores[:, inputs.SPEAKER], sentence, 0.0) if has_speakers else []
-        claimers = _claimers(reading, speakers, sources if means[number, inputs.REPORTED] > 0 else [])
-        objects = _likely(find_spans(reading, scores[:, inputs.OBJECT], sentence, -np.inf))
-        claims.append(v1.Claim(claim=span, claimers=_distinct(reading, claimers), objects=_distinct(reading, objects), score=score))
-        if len(claims) == max_claims:
-            break
-    return claims
+class Selection:
+    def __init__(self, reading: Reading, scores: Floats, has_speakers: bool) -> None:
+        """`scores` is [tokens, outputs] for the whole article."""
+        self._reading, self._scores, self._has_speakers = reading, scores, has_speakers
+        self._means = np.array([scores[start:end].mean(0) for start, end in reading.sentence_tokens])
+        self._log_checkable = -np.logaddexp(0, -self._means[:, inputs.CHECKABLE])
 
+    def best_sentences(self, count: int) -> list[int]:
+        """The main claim first. A story without one likely claim gives none."""
+        checkable = np.exp(self._log_checkable)
+        rank = self._means[:, inputs.MAIN] + inputs.position_prior(len(checkable)) + self._log_checkable
+        chosen: list[int] = []
+        for number in np.argsort(-rank, kind="stable").tolist() if checkable.max() >= _MIN_SCORE else ():
+            likely = checkable[number] >= (_MIN_SCORE if chosen else _MIN_MAIN_SCORE)
+            if likely and is_candidate(self._reading.sentence(number), map(self._reading.sentence, chosen)):
+                chosen.append(number)
+            if len(chosen) == count:
+                break
+        return chosen
 
-def _story_sources(reading: Reading, scores: Floats) -> list[Found]:
-    role = scores[:, inputs.CLAIMER]
-    found = [span for sentence in reading.sentence_tokens for span in find_spans(reading, role, sentence, _UNSURE)]
-    return _likely(sorted(found, reverse=True))
+    def claim(self, number: int) -> v1.Claim:
+        return v1.Claim(
+            claim=self._reading.span(self._reading.sentences[number]),
+            claimers=self._distinct(self._claimers(number)),
+            objects=self._distinct(_likely(self._spans(inputs.OBJECT, number, -np.inf))),
+            score=float(np.exp(self._log_checkable[number])),
+        )
 
+    def _claimers(self, number: int) -> list[Found]:
+        """A name in the sentence settles it. "She" points back; "a study" points to the story's source."""
+        speakers = self._speakers(number)
+        if named := [speaker for speaker in speakers if self._is_name(speaker)]:
+            return named
+        if any(self._text(speaker).lower() in _PRONOUNS for speaker in speakers):
+            for earlier in range(number - 1, max(number - _PRONOUN_REACH, 0) - 1, -1):
+                if people := [speaker for speaker in self._speakers(earlier) if self._is_name(speaker)]:
+                    return people[:1]
+        return (self._sources if self._means[number, inputs.REPORTED] > 0 else []) or speakers
 
-def _claimers(reading: Reading, speakers: list[Found], sources: list[Found]) -> list[Found]:
-    """A name in the sentence settles it. For "a study" or "she", the story names its source elsewhere."""
-    named = [speaker for speaker in speakers if _is_name(reading.text[slice(*speaker.where)])]
-    return named or sources or speakers
+    @cached_property
+    def _sources(self) -> list[Found]:
+        found = [span for number in range(len(self._means)) for span in self._spans(inputs.CLAIMER, number, _UNSURE)]
+        return _likely(sorted(filter(self._is_name, found), reverse=True))
 
+    def _speakers(self, number: int) -> list[Found]:
+        return self._spans(inputs.SPEAKER, number, 0.0) if self._has_speakers else []
 
-def _is_name(phrase: str) -> bool:
-    return any(word[0].isupper() for word in phrase.split())
+    def _spans(self, role: slice, number: int, floor: float) -> list[Found]:
+        return find_spans(self._reading, self._scores[:, role], self._reading.sentence_tokens[number], floor)
+
+    def _is_name(self, found: Found) -> bool:
+        """It has a capital, other than that of a word which a sentence could simply open with."""
+        return any(word[0].isupper() and word.lower() not in _PRONOUNS | _UNNAMED for word in self._text(found).split())
+
+    def _text(self, found: Found) -> str:
+        return self._reading.text[slice(*found.where)]
+
+    def _distinct(self, found: list[Found]) -> list[v1.Span]:
+        spans: dict[str, v1.Span] = {}
+        for span in found:
+            spans.setdefault(self._text(span).casefold(), self._reading.span(span.where))
+        return list(spans.values())[:_MAX_SPANS]
 
 
 def _likely(found: list[Found]) -> list[Found]:
     return [span for span in found if span.score > 0] or found[:1]
-
-
-def _distinct(reading: Reading, found: list[Found]) -> list[v1.Span]:
-    spans: dict[str, v1.Span] = {}
-    for _, where in found:
-        span = _span(reading, where)
-        spans.setdefault(span.text.casefold(), span)
-    return list(spans.values())[:_MAX_SPANS]
-
-
-def _span(reading: Reading, where: Range) -> v1.Span:
-    return v1.Span(text=reading.text[where.start : where.end], start=where.start, end=where.end)

@@ -41,7 +41,9 @@ async def serve(engine: Engine, address: str, on_ready: Callable[[str], None]) -
     """Runs until SIGTERM or SIGINT. `on_ready` gets the address, with port 0 filled in."""
     require_private(address)
     # With SO_REUSEPORT, a second server on the port would start and take half of the calls.
-    server = grpc.aio.server(options=[*limits.MESSAGE_SIZE_OPTIONS, ("grpc.so_reuseport", 0)], maximum_concurrent_rpcs=limits.MAX_CALLS)
+    server = grpc.aio.server(
+        options=[*limits.MESSAGE_SIZE_OPTIONS, ("grpc.so_reuseport", 0)], maximum_concurrent_rpcs=limits.MAX_CALLS
+    )
     claim_service_pb2_grpc.add_ClaimServiceServicer_to_server(ClaimService(engine), server)
     corpus_service_pb2_grpc.add_CorpusServiceServicer_to_server(CorpusService(engine), server)
     healthy = health.aio.HealthServicer()

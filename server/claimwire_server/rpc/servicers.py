@@ -1,6 +1,7 @@
 """The two services. Each call hands its request to the engine."""
 
 import asyncio
+from contextlib import aclosing
 from importlib.metadata import version
 from typing import Any
 
@@ -32,6 +33,11 @@ class ClaimService:
     async def SearchEvidence(self, request: v1.SearchEvidenceRequest, context: Context) -> v1.SearchEvidenceResponse:
         async with reported(context):
             return await self._engine.search(request)
+
+    async def GenerateText(self, request: v1.GenerateTextRequest, context: Context) -> None:
+        async with reported(context), aclosing(self._engine.generate(request)) as pieces:
+            async for piece in pieces:
+                await context.write(piece)
 
     async def GetInfo(self, request: v1.GetInfoRequest, context: Context) -> v1.GetInfoResponse:
         async with reported(context):

@@ -40,7 +40,7 @@ class Batcher:
         call = [_Work(model, tokens, Future()) for tokens in inputs]
         lengths = map(padded_length, inputs)
         with self._changed:
-            self._queue.put(((model, length), length, work) for length, work in zip(lengths, call, strict=True))
+            self._queue.put(((id(model), length), length, work) for length, work in zip(lengths, call, strict=True))
             self._changed.notify_all()
         try:
             return await asyncio.gather(*(asyncio.wrap_future(work.result) for work in call))

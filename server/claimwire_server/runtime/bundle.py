@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 TOKENIZER_FILE = "tokenizer.json"
 GRAPH_FILE = "model.onnx"
+ENCODER_FILE = "encoder.onnx"
 PROBE_FILE = "probe.npz"
 
 

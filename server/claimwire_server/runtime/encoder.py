@@ -22,13 +22,13 @@ def padded_length(tokens: Tokens) -> int:
 
 
 class Encoder:
-    def __init__(self, folder: Path, threads: int) -> None:
-        self._session = open_session(folder / GRAPH_FILE, threads)
+    def __init__(self, graph: Path, threads: int) -> None:
+        self._session = open_session(graph, threads)
         self._inputs = [needed.name for needed in self._session.get_inputs()]
 
     @classmethod
     def load(cls, bundle: Bundle, threads: int) -> "Encoder":
-        encoder = cls(bundle.folder, threads)
+        encoder = cls(bundle.folder / GRAPH_FILE, threads)
         replay(bundle, lambda tokens: encoder.run([tokens])[0])
         return encoder
 

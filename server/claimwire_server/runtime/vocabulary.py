@@ -38,6 +38,9 @@ class Vocabulary:
         """With no control token around them."""
         return self._ids(self._tokenizer.encode(text, add_special_tokens=False))
 
+    def text(self, ids: Sequence[int]) -> str:
+        return str(self._tokenizer.decode(ids))
+
     def split(self, texts: Sequence[str]) -> list[tuple[list[int], list[tuple[int, int]]]]:
         """Each text's ids and their offsets, with no control token around them."""
         encodings = self._tokenizer.encode_batch(list(texts), add_special_tokens=False)

@@ -7,8 +7,10 @@ import py3langid
 _SAMPLE_CHARS = 2_000
 _MIN_LETTERS = 40
 # Words that are frequent in English and in no other large language.
-_ENGLISH = frozenset("the and that with this from are were have has been which they their its not".split())
-_ENGLISH_SHARE = 0.06
+_ENGLISH = frozenset(
+    ("the", "and", "that", "with", "this", "from", "were", "have", "been", "which", "they", "their", "its", "not")
+)
+_ENGLISH_SHARE = 0.04
 _MIN_LOG_ODDS = 20.0
 _NAMES = {
     "ar": "Arabic", "cs": "Czech", "da": "Danish", "de": "German", "el": "Greek", "es": "Spanish",
@@ -28,7 +30,7 @@ def foreign_language(text: str) -> str | None:
         return None
     scores = dict(py3langid.rank(sample))
     code = max(scores, key=scores.__getitem__)
-    # "zxx" stands for no language at all, such as a table of numbers.
-    if code == "zxx" or scores[code] - scores["en"] < _MIN_LOG_ODDS:
+    # "zxx" is no language, such as a table of numbers, and Latin is English with the names of species.
+    if code in ("zxx", "la") or scores[code] - scores["en"] < _MIN_LOG_ODDS:
         return None
     return _NAMES.get(code, f'the language with the code "{code}"')

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import sentencex
@@ -38,7 +39,7 @@ def _paragraphs(text: str) -> Iterator[Range]:
         lines = list(_LINE.finditer(text, *block.span()))
         width = max(len(line[0]) for line in lines)
         start = block.start()
-        for line, following in zip(lines, lines[1:], strict=False):
+        for line, following in pairwise(lines):
             full = width <= _WIDEST_WRAP and len(line[0]) >= max(0.75 * width, _WIDEST_WRAP / 2)
             if not (full or following[0][0].islower()):
                 yield Range(start, line.end())
@@ -56,7 +57,7 @@ def _sentences(text: str, paragraph: Range) -> Iterator[Range]:
         ends = sorted(found | {glue.start() for glue in _GLUED.finditer(stretch)} | {len(stretch)})
         if stop < paragraph.end and len(ends) > 1 and ends[-2] > _SEGMENTER_CHARS // 2:
             ends.pop()  # An unfinished sentence opens the next stretch.
-        for begin, end in zip([0, *ends], ends, strict=False):
+        for begin, end in pairwise([0, *ends]):
             yield Range(start + begin, start + end)
         start += ends[-1]
 

@@ -14,5 +14,7 @@ from claimwire_server.verification.inputs import NEUTRAL, read_pair
 async def judge_stances(model: TextModel, claim: str, evidence: Sequence[v1.Evidence]) -> Floats:
     """Probabilities, [passages, stances]. Of a passage read in parts, the least neutral counts."""
     groups = [read_pair(model.vocabulary, claim, passage.title, passage.text) for passage in evidence]
-    decisive = [min(map(softmax, parts), key=lambda stances: stances[NEUTRAL]) for parts in await run_groups(model, groups)]
+    decisive = [
+        min(map(softmax, parts), key=lambda stances: stances[NEUTRAL]) for parts in await run_groups(model, groups)
+    ]
     return np.array(decisive, np.float32).reshape(-1, 3)

@@ -12,6 +12,9 @@ from claimwire_server.verification.inputs import NEUTRAL, REFUTES, SUPPORTS
 
 VERDICTS = v1.VERDICT_SUPPORTS, v1.VERDICT_REFUTES, v1.VERDICT_NOT_ENOUGH_INFO, v1.VERDICT_DISPUTED
 STANCES = {SUPPORTS: v1.STANCE_SUPPORTS, NEUTRAL: v1.STANCE_NEUTRAL, REFUTES: v1.STANCE_REFUTES}
+_WEAKER_SIDE = 2
+# When both sides have a passage this sure, picking one would hide the other.
+_DISPUTE = 0.65
 
 
 def features(stances: Floats) -> NDArray[np.float64]:
@@ -28,10 +31,12 @@ class VerdictStep:
         self._threshold = settings["threshold"]
 
     def decide(self, stances: Floats) -> tuple[v1.Verdict, float]:
-        probability = dict(zip(VERDICTS, softmax(self._weights @ features(stances)).tolist(), strict=True))
-        sides = set(stances.argmax(1).tolist())
+        """A verdict for one side needs a passage that takes that side, and enough probability."""
+        found = features(stances)
+        probability = dict(zip(VERDICTS, softmax(self._weights @ found).tolist(), strict=True))
+        if found[_WEAKER_SIDE] >= _DISPUTE:
+            return v1.VERDICT_DISPUTED, probability[v1.VERDICT_DISPUTED]
         for side, verdict in ((SUPPORTS, v1.VERDICT_SUPPORTS), (REFUTES, v1.VERDICT_REFUTES)):
-            if side in sides and probability[verdict] >= self._threshold:
+            if side in stances.argmax(1) and probability[verdict] >= self._threshold:
                 return verdict, probability[verdict]
-        verdict = v1.VERDICT_DISPUTED if {SUPPORTS, REFUTES} <= sides else v1.VERDICT_NOT_ENOUGH_INFO
-        return verdict, probability[verdict]
+        return v1.VERDICT_NOT_ENOUGH_INFO, probability[v1.VERDICT_NOT_ENOUGH_INFO]

@@ -2,21 +2,37 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tarfile import TarError
 from typing import Any, Literal
+from zipfile import BadZipFile
 
 from claimwire_server.errors import InputError
-from claimwire_training.datasets import abstracts, climate_fever, hcn, healthver, polnear, scifact
+from claimwire_training.datasets import abstracts, climate_fever, hcn, healthver, newsclaims, polnear, scifact
 from claimwire_training.datasets.lines import json_lines
 
 Split = Literal["train", "test"]
+_Reader = Callable[[Path], list[Any]]
 
 # The file that stands for a folder.
 _FILE_NAMES = {
-    "train": ("train.json", "dev.json", "train.jsonl", "claims_train.jsonl", "healthver_train.csv", "healthver_dev.csv", "*.tar.xz", "*.jsonl"),
+    "train": (
+        "train.json",
+        "dev.json",
+        "train.jsonl",
+        "claims_train.jsonl",
+        "healthver_train.csv",
+        "healthver_dev.csv",
+        "*.tar.xz",
+        "*.jsonl",
+    ),
     "test": ("test*.json", "test.jsonl", "claims_dev.jsonl", "healthver_test.csv", "*.jsonl"),
 }
-_BY_SUFFIX = {".json": hcn.read, ".csv": healthver.read, ".xz": polnear.read}
-_BY_FIELD = {"evidences": climate_fever.read, "cited_doc_ids": scifact.read, "title": abstracts.read}
+_BY_SUFFIX: dict[str, _Reader] = {".json": hcn.read, ".csv": healthver.read, ".xz": polnear.read}
+_BY_FIELD: dict[str, _Reader] = {
+    "evidences": climate_fever.read,
+    "cited_doc_ids": scifact.read,
+    "title": abstracts.read,
+}
 
 
 def load(paths: Sequence[Path], split: Split) -> list[list[Any]]:
@@ -34,7 +50,7 @@ def of_kind(sets: Sequence[list[Any]], kind: type, needed: str | None = None) ->
 
 def _file_in(folder: Path, split: Split) -> Path:
     for pattern in _FILE_NAMES[split]:
-        if found := sorted(folder.glob(pattern)):
+        if found := sorted(path for path in folder.glob(pattern) if split == "test" or "test" not in path.name):
             return found[0]
     raise InputError(f"{folder} holds no {split} file ({', '.join(_FILE_NAMES[split])}). Name the file itself.")
 
@@ -46,11 +62,13 @@ def _read(path: Path) -> list[Any]:
         raise InputError(f"{error.filename or path}: {error.strerror or error}") from error
     except KeyError as error:
         raise InputError(f"{path}: {error} is missing or unknown") from error
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, AttributeError, TarError, BadZipFile) as error:
         raise InputError(f"{path} is not in the format that its set is published in: {error}") from error
 
 
-def _reader(path: Path) -> Callable[[Path], list[Any]]:
+def _reader(path: Path) -> _Reader:
+    if path.suffix.lower() == ".json" and path.with_name(newsclaims.SENTENCES_FILE).exists():
+        return newsclaims.read
     if reader := _BY_SUFFIX.get(path.suffix.lower()):
         return reader
     first = next(json_lines(path), {})

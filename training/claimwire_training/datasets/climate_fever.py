@@ -15,6 +15,7 @@ def read(path: Path) -> list[LabelledClaim]:
                 LabelledPassage(found["article"], found["evidence"], Label(found["evidence_label"]))
                 for found in row["evidences"]
             ],
+            judged_whole=True,
         )
         for row in json_lines(path)
     ]

@@ -11,13 +11,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from claimwire_server.errors import InputError
 from claimwire_server.extraction import inputs
+from claimwire_server.runtime.vocabulary import Vocabulary
 from claimwire_server.text.sentences import Range
 from claimwire_training import checkpoints, datasets, loop
 from claimwire_training.datasets.records import AttributedText, LabelledClaim, Story
 from claimwire_training.encoders import load_span_model, span_scores
 from claimwire_training.recipes.extractor_examples import Collages, Example, from_story
+from claimwire_training.recipes.main_claim import refit_main_head
 
-EPOCHS = 4
 _RANK = 8
 _LEARNING_RATE = 1.5e-3
 _SENTENCE_WEIGHT = 0.4
@@ -26,6 +27,10 @@ _SPAN_WEIGHT = 0.5
 
 def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: int) -> None:
     stories = datasets.of_kind(sets, Story, needed="articles in HCN's format")
+    if not all(story.has_main_claim for story in stories):
+        raise InputError(
+            "the span model learns from main claims, as HCN labels them. For NewsClaims, use --model prompts."
+        )
     attributed = datasets.of_kind(sets, AttributedText)
     rng = random.Random(seed)
     torch.manual_seed(seed)
@@ -47,17 +52,20 @@ def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: in
     model = checkpoints.with_lora(model, "TOKEN_CLS", _RANK)
 
     def loss_of(batch: list[Example]) -> Tensor:
-        return torch.stack([_loss(model, example) for example in batch]).sum()
+        return torch.stack([_loss(model, vocabulary, example) for example in batch]).sum()
 
     loop.fit(model, batches, loss_of, _LEARNING_RATE, out)
+    refit_main_head(model, vocabulary, examples)
     checkpoints.save_adapter(model, base, out)
     checkpoints.save_settings(out, {"speakers": bool(attributed) or inherited.get("speakers", False)})
 
 
-def _loss(model: Any, example: Example) -> Tensor:
+def _loss(model: Any, vocabulary: Vocabulary, example: Example) -> Tensor:
     sentences = example.reading.sentence_tokens
-    windows = example.reading.windows
-    scores = torch.cat([span_scores(model, [window])[0, inputs.body(window)] for window in windows])  # [tokens, outputs]
+    windows = inputs.windows(vocabulary, example.reading)
+    scores = torch.cat(
+        [span_scores(model, [window])[0, inputs.body(window)] for window in windows]
+    )  # [tokens, outputs]
     means = torch.stack([scores[start:end].mean(0) for start, end in sentences])  # [sentences, outputs]
     loss = scores.new_zeros(())
     if example.main:
@@ -65,8 +73,14 @@ def _loss(model: Any, example: Example) -> Tensor:
         loss = loss - main.log_softmax(0)[example.main].logsumexp(0)
     for output, known in ((inputs.CHECKABLE, example.checkable), (inputs.REPORTED, example.reported)):
         targets = means.new_tensor(list(known.values()))
-        loss = loss + _SENTENCE_WEIGHT * binary_cross_entropy_with_logits(means[list(known), output], targets, reduction="sum")
-    for role, spans in ((inputs.CLAIMER, example.claimers), (inputs.SPEAKER, example.speakers), (inputs.OBJECT, example.objects)):
+        loss = loss + _SENTENCE_WEIGHT * binary_cross_entropy_with_logits(
+            means[list(known), output], targets, reduction="sum"
+        )
+    for role, spans in (
+        (inputs.CLAIMER, example.claimers),
+        (inputs.SPEAKER, example.speakers),
+        (inputs.OBJECT, example.objects),
+    ):
         if spans:
             loss = loss + _SPAN_WEIGHT * _span_loss(scores[:, role], {sentences[n]: spans[n] for n in spans})
     return loss

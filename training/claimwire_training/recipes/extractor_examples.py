@@ -4,10 +4,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from claimwire_server.extraction.inputs import Reading, read
+from claimwire_server.extraction.reading import Reading, read
 from claimwire_server.runtime.vocabulary import Vocabulary
 from claimwire_server.text.sentences import Range, split_sentences
-from claimwire_training.datasets.records import AttributedText, LabelledClaim, Story
+from claimwire_training.datasets.records import AttributedText, LabelledClaim, Story, find_phrases
 from claimwire_training.recipes import labels
 
 _EXCERPT_CHARS = 450
@@ -35,14 +35,6 @@ class Example:
     speakers: dict[int, list[Range]] = field(default_factory=dict)
     objects: dict[int, list[Range]] = field(default_factory=dict)
 
-    def sentences_of(self, where: Range) -> list[int]:
-        """Those that share at least half of the shorter one with a range of characters."""
-        return [
-            number
-            for number, (start, end) in enumerate(self.reading.sentences)
-            if 2 * (min(end, where.end) - max(start, where.start)) >= min(end - start, where.end - where.start)
-        ]
-
     def by_sentence(self, spans: Sequence[Range], sentences: Sequence[int]) -> dict[int, list[Range]]:
         tokens = [found for span in spans if (found := self.reading.tokens(span)).start < found.end]
         bounds = self.reading.sentence_tokens
@@ -52,11 +44,12 @@ class Example:
 def from_story(vocabulary: Vocabulary, story: Story) -> Example | None:
     """None if the labelled claim is not in the text."""
     example = Example(read(vocabulary, story.text))
-    claims = _find(story.text, [story.claim])
-    if not claims or not (main := example.sentences_of(claims[0])):
+    claim = story.claims[0]
+    claims = find_phrases(story.text, [claim.text])
+    if not claims or not (main := example.reading.sentences_of(claims[0])):
         return None
     for where, kind, objects in labels.sentences_of(story.text):
-        for number in example.sentences_of(where):
+        for number in example.reading.sentences_of(where):
             example.checkable[number] = kind != "none"
             if kind != "none":
                 example.reported[number] = kind == "finding"
@@ -64,9 +57,11 @@ def from_story(vocabulary: Vocabulary, story: Story) -> Example | None:
                 example.objects |= example.by_sentence(objects, [number])
     example.main = main
     example.checkable |= dict.fromkeys(main, True)
-    example.reported |= dict.fromkeys(main, bool(story.claimers))
-    example.claimers = example.by_sentence(_find(story.text, story.claimers), range(len(example.reading.sentences)))
-    if objects := _find(story.text, story.objects, *claims[0]):
+    example.reported |= dict.fromkeys(main, bool(claim.claimers))
+    example.claimers = example.by_sentence(
+        find_phrases(story.text, claim.claimers or []), range(len(example.reading.sentences))
+    )
+    if objects := find_phrases(story.text, claim.objects, *claims[0]):
         example.objects |= example.by_sentence(objects, main)
     return example
 
@@ -82,7 +77,13 @@ class _Part:
 class Collages:
     """Short texts pasted together from political news, scientific claims and everyday sentences."""
 
-    def __init__(self, vocabulary: Vocabulary, articles: Sequence[AttributedText], claims: Sequence[LabelledClaim], rng: random.Random) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        articles: Sequence[AttributedText],
+        claims: Sequence[LabelledClaim],
+        rng: random.Random,
+    ) -> None:
         self._vocabulary, self._articles, self._rng = vocabulary, articles, rng
         self._own_claims, self._not_claims = labels.claims(), labels.not_claims()
         self._public_claims = [(claim.text, list[str]()) for claim in claims] or self._own_claims
@@ -93,9 +94,9 @@ class Collages:
         names = [article.text[start:end] for start, end in article.speakers if 1 < end - start < 80]
         news = self._excerpt(article)
         parts = news if rng.random() < 0.7 else news[:1]
-        claims = rng.sample(self._own_claims, rng.randint(1, 2)) + rng.sample(self._public_claims, rng.randint(0, 2))
+        claims = rng.sample(self._own_claims, rng.randint(0, 2)) + rng.sample(self._public_claims, rng.randint(0, 1))
         extras = [self._claim(text, objects, names) for text, objects in claims]
-        for extra in [*extras, *(_Part(text, False) for text in rng.sample(self._not_claims, rng.randint(0, 2)))]:
+        for extra in [*extras, *(_Part(text, False) for text in rng.sample(self._not_claims, rng.randint(0, 4)))]:
             parts.insert(rng.randint(0, len(parts)), extra)
         return self._join(parts)
 
@@ -103,7 +104,11 @@ class Collages:
         sentences = split_sentences(article.text)
         first = self._rng.choice(sentences).start
         return [
-            _Part(article.text[start:end], False, [Range(a - start, b - start) for a, b in article.speakers if start <= a and b <= end])
+            _Part(
+                article.text[start:end],
+                False,
+                [Range(a - start, b - start) for a, b in article.speakers if start <= a and b <= end],
+            )
             for start, end in sentences
             if first <= start < first + _EXCERPT_CHARS
         ]
@@ -116,12 +121,12 @@ class Collages:
             bare, name = text.strip('"“”. '), self._rng.choice(names)
             opening = before.format(bare)
             text, speakers = opening + name + after.format(bare), [Range(len(opening), len(opening) + len(name))]
-        return _Part(text, True, speakers, _find(text, objects) or None)
+        return _Part(text, True, speakers, find_phrases(text, objects) or None)
 
     def _join(self, parts: list[_Part]) -> Example:
         example, offset = Example(read(self._vocabulary, "\n\n".join(part.text for part in parts))), 0
         for part in parts:
-            numbers = example.sentences_of(Range(offset, offset + len(part.text)))
+            numbers = example.reading.sentences_of(Range(offset, offset + len(part.text)))
             if len(numbers) == 1 or not part.checkable:
                 example.checkable |= dict.fromkeys(numbers, part.checkable)
             for known, spans in ((example.speakers, part.speakers), (example.objects, part.objects)):
@@ -129,7 +134,3 @@ class Collages:
                     known.update(example.by_sentence([Range(offset + a, offset + b) for a, b in spans], numbers))
             offset += len(part.text) + 2
         return example
-
-
-def _find(text: str, phrases: Sequence[str], start: int = 0, end: int | None = None) -> list[Range]:
-    return [Range(at, at + len(phrase)) for phrase in phrases if phrase and (at := text.find(phrase, start, end)) >= 0]

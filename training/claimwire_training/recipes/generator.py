@@ -15,7 +15,6 @@ from claimwire_training import checkpoints, datasets, loop
 from claimwire_training.datasets.records import Abstract
 from claimwire_training.decoders import load_causal_model, token_losses
 
-EPOCHS = 1
 _RANK = 16
 _LEARNING_RATES = {False: 1e-3, True: 5e-5}
 _ABSTRACTS_PER_STEP = 3
@@ -32,14 +31,16 @@ def is_held_out(abstract: Abstract) -> bool:
     return zlib.crc32(abstract.text[:100].encode()) % 12 == 0
 
 
-def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: int, full: bool) -> None:
+def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: int, full: bool = False) -> None:
     found = datasets.of_kind(sets, Abstract, needed="abstracts with `title` and `text`")
     abstracts = [abstract for abstract in found if not is_held_out(abstract)]
     rng = random.Random(seed)
     torch.manual_seed(seed)
     vocabulary = checkpoints.load_vocabulary(base)
     stream = [abstract for _ in range(epochs) for abstract in rng.sample(abstracts, len(abstracts))]
-    examples = [_example(vocabulary, abstract, at >= _DOMAIN_SHARE * len(stream), rng) for at, abstract in enumerate(stream)]
+    examples = [
+        _example(vocabulary, abstract, at >= _DOMAIN_SHARE * len(stream), rng) for at, abstract in enumerate(stream)
+    ]
     batches = [examples[at : at + _ABSTRACTS_PER_STEP] for at in range(0, len(examples), _ABSTRACTS_PER_STEP)]
     model = load_causal_model(base)
     if not full:

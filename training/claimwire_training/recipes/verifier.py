@@ -4,6 +4,7 @@ import random
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,42 +12,54 @@ from torch.nn.functional import cross_entropy
 
 from claimwire_server.runtime.vocabulary import Tokens, Vocabulary
 from claimwire_server.verification import inputs
-from claimwire_training import checkpoints, loop
-from claimwire_training.datasets.records import Label, LabelledClaim
-from claimwire_training.encoders import load_stance_model, stance_logits
+from claimwire_training import checkpoints, datasets, loop
+from claimwire_training.datasets.records import STANCE_OF, LabelledClaim
+from claimwire_training.encoders import ROLES, stance_logits
+from claimwire_training.recipes.verdicts import fit_verdict_step, require_every_label
+from claimwire_training.torch_model import TorchModel
 
-EPOCHS = 1
 _RANK = 8
-_LEARNING_RATE = 3e-4
+_LEARNING_RATES = {"nli": 3e-4, "gpt2": 6e-4}
 _BATCH_SIZE = 16
 _MAX_TRAINING_TOKENS = 192
 # A long list of passages for one claim would teach the model that claim's label.
 _MAX_PASSAGES_PER_CLAIM = 5
-_STANCES = {
-    Label.SUPPORTS: inputs.SUPPORTS,
-    Label.NOT_ENOUGH_INFO: inputs.NEUTRAL,
-    Label.REFUTES: inputs.REFUTES,
-}
 
 Pair = tuple[Tokens, int]
 
 
-def train_stances(claims: Sequence[LabelledClaim], base: str, out: Path, epochs: int, seed: int) -> None:
+def train(role: str, sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: int) -> None:
+    """`role` is nli or gpt2. With no epochs, every claim goes to the verdict step."""
+    datasets.of_kind(sets, LabelledClaim, needed="labelled claims, such as Climate-FEVER's")
+    sets = [claims for records in sets if (claims := datasets.of_kind([records], LabelledClaim))]
+    claims, held_out = _split(sets) if epochs else ([], list(sets))
+    require_every_label(held_out)
+    _train_stances(role, claims, base, out, epochs, seed)
+    checkpoints.save_settings(out, {"verdict": fit_verdict_step(TorchModel(role, str(out)), sets, held_out)})
+
+
+def _train_stances(role: str, claims: Sequence[LabelledClaim], base: str, out: Path, epochs: int, seed: int) -> None:
     rng = random.Random(seed)
     torch.manual_seed(seed)
     vocabulary = checkpoints.load_vocabulary(base)
     batches = [
         batch
         for _ in range(epochs)
-        for batch in loop.similar_lengths(_pairs(vocabulary, claims, rng), _BATCH_SIZE, lambda pair: len(pair[0].ids), rng)
+        for batch in loop.similar_lengths(
+            _pairs(vocabulary, claims, rng), _BATCH_SIZE, lambda pair: len(pair[0].ids), rng
+        )
     ]
-    model = checkpoints.with_lora(load_stance_model(base), "SEQ_CLS", _RANK)
+    load, _ = ROLES[role]
+    model = load(base)
+    if role == "gpt2" and not checkpoints.load_settings(base):
+        torch.nn.init.zeros_(model.score.weight)  # GPT-2's final states are large, and a random head starts far off.
+    model = checkpoints.with_lora(model, "SEQ_CLS", _RANK)
 
     def loss_of(batch: list[Pair]) -> Tensor:
         logits = stance_logits(model, [tokens for tokens, _ in batch])
         return cross_entropy(logits, torch.tensor([stance for _, stance in batch], device=loop.DEVICE))
 
-    loop.fit(model, batches, loss_of, _LEARNING_RATE, out)
+    loop.fit(model, batches, loss_of, _LEARNING_RATES[role], out)
     checkpoints.save_adapter(model, base, out)
 
 
@@ -56,11 +69,11 @@ def _pairs(vocabulary: Vocabulary, claims: Sequence[LabelledClaim], rng: random.
         for passage in rng.sample(claim.passages, min(len(claim.passages), _MAX_PASSAGES_PER_CLAIM)):
             tokens, *rest = inputs.read_pair(vocabulary, claim.text, passage.title, passage.text)
             if not rest and len(tokens.ids) <= _MAX_TRAINING_TOKENS:
-                pairs.append((tokens, _STANCES[passage.label]))
+                pairs.append((tokens, STANCE_OF[passage.label]))
     return pairs
 
 
-def split(sets: Sequence[list[LabelledClaim]]) -> tuple[list[LabelledClaim], list[list[LabelledClaim]]]:
+def _split(sets: Sequence[list[LabelledClaim]]) -> tuple[list[LabelledClaim], list[list[LabelledClaim]]]:
     """The claims that train the stances, and each set's quarter that is kept for the verdict step."""
     held_out = [[claim for claim in claims if zlib.crc32(claim.text.encode()) % 4 == 0] for claims in sets]
     kept = {claim.text for claims in held_out for claim in claims}

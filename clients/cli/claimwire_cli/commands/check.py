@@ -26,7 +26,7 @@ def check(
     run_job(
         read_inputs(inputs),
         lambda: open_client([extractor, "retriever", verifier], server, corpus, bundles, precision),
-        lambda client, article: client.check(article, max_claims=max_claims),
+        lambda client, article: client.check(article, max_claims=max_claims, extractor=extractor, verifier=verifier),
         v1.CheckedArticle,
         as_json,
     )

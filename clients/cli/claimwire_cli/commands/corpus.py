@@ -57,6 +57,11 @@ def info(
         print_json(found)
         return
     place = "the starter corpus (model-written)" if corpus == DEMO_CORPUS else server or corpus_folder(corpus)
-    rows = {"corpus": place, "documents": f"{found.documents:,}", "passages": f"{found.passages:,}", "revision": found.revision}
+    rows = {
+        "corpus": place,
+        "documents": f"{found.documents:,}",
+        "passages": f"{found.passages:,}",
+        "revision": found.revision,
+    }
     for name, value in (rows | {"encoder": found.encoder or "none yet"}).items():
         print(f"{name:>10}  {printable(str(value))}")

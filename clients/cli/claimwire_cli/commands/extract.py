@@ -23,7 +23,7 @@ def extract(
     run_job(
         read_inputs(inputs),
         lambda: open_client([extractor], server, None, bundles, precision),
-        lambda client, article: client.extract(article, max_claims=max_claims),
+        lambda client, article: client.extract(article, max_claims=max_claims, extractor=extractor),
         v1.CheckedArticle,
         as_json,
     )

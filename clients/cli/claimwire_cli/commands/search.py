@@ -11,7 +11,9 @@ from claimwire_protos import limits
 def search(
     query: Annotated[str | None, Argument(help="Plain words, or a claim.")] = None,
     file: options.File = None,
-    top_k: Annotated[int, Option(min=1, max=limits.MAX_TOP_K, help="At most this many passages.")] = limits.DEFAULT_TOP_K,
+    top_k: Annotated[
+        int, Option(min=1, max=limits.MAX_TOP_K, help="At most this many passages.")
+    ] = limits.DEFAULT_TOP_K,
     corpus: options.Corpus = None,
     server: options.Server = None,
     bundles: options.Bundles = None,

@@ -14,7 +14,9 @@ from claimwire_server.errors import UserError
 
 
 def serve(
-    listen: Annotated[str, typer.Option(metavar="ADDRESS", help="A loopback HOST:PORT, or unix:PATH.")] = limits.DEFAULT_ADDRESS,
+    listen: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="A loopback HOST:PORT, or unix:PATH.")
+    ] = limits.DEFAULT_ADDRESS,
     models: options.Models = options.ALL_MODELS,
     corpus: options.Corpus = None,
     bundles: options.Bundles = None,

@@ -28,7 +28,7 @@ def verify(
     run_job(
         one_or_file("claim", claim, file),
         lambda: open_client(["retriever", verifier], server, corpus, bundles, precision),
-        lambda client, item: client.verify(item.text, id=item.id),
+        lambda client, item: client.verify(item.text, verifier=verifier, id=item.id),
         v1.VerifyClaimResponse,
         as_json,
     )

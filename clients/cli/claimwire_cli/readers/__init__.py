@@ -81,7 +81,7 @@ def _read(name: str, by_line: bool) -> Iterator[Item]:
 def _open(name: str) -> io.BufferedReader:
     if name == "-":
         return open(sys.stdin.fileno(), "rb", closefd=False)
-    return io.BufferedReader(io.BytesIO(fetch(name))) if is_url(name) else open(name, "rb")
+    return io.BufferedReader(io.BytesIO(fetch(name))) if is_url(name) else Path(name).open("rb")
 
 
 def _format(name: str, head: bytes) -> str:

@@ -23,7 +23,11 @@ def read(stream: BinaryIO, name: str) -> Iterator[Item]:
         raise FormatError("it is not an RSS, Atom or RDF feed")
     yield from _stories(map(_entry, feed.entries), name)
     # feedparser reads on past faults, and says nothing of a story that was cut off.
-    if feed.bozo and not any(end in content[-1000:].lower() for end in (b"</rss", b"feed>", b"rdf>")) and _is_cut(feed.bozo_exception):
+    if (
+        feed.bozo
+        and not any(end in content[-1000:].lower() for end in (b"</rss", b"feed>", b"rdf>"))
+        and _is_cut(feed.bozo_exception)
+    ):
         raise FormatError("the feed ends too early, so stories may be missing")
 
 

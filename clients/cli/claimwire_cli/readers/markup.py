@@ -5,7 +5,24 @@ import re
 import lxml.html
 from lxml.etree import ParserError
 
-_BLOCKS = ("p", "div", "br", "li", "tr", "blockquote", "pre", "figcaption", "dd", "dt", "h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = (
+    "p",
+    "div",
+    "br",
+    "li",
+    "tr",
+    "blockquote",
+    "pre",
+    "figcaption",
+    "dd",
+    "dt",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+)
 _EXPONENT = re.compile(r"[+\-−–]?\d+(\.\d+)?")
 _BREAK = "\u2029"
 

@@ -26,4 +26,6 @@ def read(stream: BinaryIO, name: str) -> Iterator[Item]:
     )
     if not isinstance(found, trafilatura.settings.Document) or not found.text:
         raise FormatError("no article text was found in the page")
-    yield v1.Document(id=name, text=paragraphs(found.text.split("\n")), title=found.title, url=found.url, published=found.date)
+    yield v1.Document(
+        id=name, text=paragraphs(found.text.split("\n")), title=found.title, url=found.url, published=found.date
+    )

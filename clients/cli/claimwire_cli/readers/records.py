@@ -22,7 +22,7 @@ def read(stream: BinaryIO, name: str) -> Iterator[Item]:
             raise FormatError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
         if not line.strip():
             continue
-        if first and (line.strip() == "{" or line.lstrip().startswith("[") and not line.rstrip().endswith("]")):
+        if first and (line.strip() == "{" or (line.lstrip().startswith("[") and not line.rstrip().endswith("]"))):
             line += text.read(MAX_FILE_BYTES)  # One value, laid out over many lines.
         first = False
         yield from _items(line, name, number)

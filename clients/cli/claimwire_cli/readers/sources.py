@@ -27,7 +27,9 @@ def fetch(url: str) -> bytes:
 
     deadline, content = time.monotonic() + FETCH_SECONDS, bytearray()
     try:
-        with httpx.stream("GET", url, headers={"User-Agent": "claimwire"}, follow_redirects=True, timeout=FETCH_SECONDS) as response:
+        with httpx.stream(
+            "GET", url, headers={"User-Agent": "claimwire"}, follow_redirects=True, timeout=FETCH_SECONDS
+        ) as response:
             if not response.is_success:
                 raise OSError(f"the server answered {response.status_code} {response.reason_phrase}")
             for chunk in response.iter_bytes():

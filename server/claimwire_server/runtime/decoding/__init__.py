@@ -1,0 +1,1 @@
+"""The one decoding loop, for decoder-only and encoder-decoder bundles alike."""

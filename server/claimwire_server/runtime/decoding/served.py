@@ -1,0 +1,120 @@
+"""A decoder as a task sees it. Its loop has a thread of its own, so it stalls no other model."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from claimwire_server.errors import InputError
+from claimwire_server.runtime.batcher import Batcher
+from claimwire_server.runtime.bundle import ENCODER_FILE, Source
+from claimwire_server.runtime.decoding import strategies
+from claimwire_server.runtime.decoding.choice import Decoding
+from claimwire_server.runtime.decoding.drafts import Drafter
+from claimwire_server.runtime.decoding.feeds import Result, Steps
+from claimwire_server.runtime.decoding.graph import DecoderGraph, Shape
+from claimwire_server.runtime.decoding.scheduler import Job, Scheduler
+from claimwire_server.runtime.encoder import Encoder, Floats
+from claimwire_server.runtime.vocabulary import Tokens, Vocabulary
+
+SLOTS = 32
+# A draft is nearly free while a step waits for the weights, and costs in full once it is busy.
+_MOST_JOBS_WITH_DRAFTS = 4
+
+
+class Context(NamedTuple):
+    """What a model is given to go on from."""
+
+    prompt: list[int]
+    """What the decoder reads first."""
+    source: list[int]
+    """Where drafts are looked up: the encoder's input, or else the prompt."""
+    memory: Floats | None = None
+
+
+class ServedDecoder:
+    def __init__(self, folder: Path, source: Source, vocabulary: Vocabulary, batcher: Batcher, threads: int) -> None:
+        self.source, self.vocabulary = source, vocabulary
+        self.shape = Shape(**self.source.settings["decoder"])
+        self._batcher = batcher
+        self._encoder = Encoder(folder / ENCODER_FILE, 1) if self.shape.max_source_tokens else None
+        self._graph = DecoderGraph(folder, self.shape, SLOTS, threads)
+        self._scheduler = Scheduler(self._graph)
+        self._changed = threading.Condition()
+        self._closed = False
+        self._thread = threading.Thread(target=self._loop, daemon=True)
+        self._thread.start()
+
+    async def read(self, ids: list[int]) -> Context:
+        """Runs the encoder, if there is one. The result serves any number of calls."""
+        if self._encoder is None:
+            return Context(ids, ids)
+        if len(ids) > self.shape.max_source_tokens:
+            raise InputError(f"the input has {len(ids):,} tokens; the limit is {self.shape.max_source_tokens:,}")
+        (memory,) = await self._batcher.run(self._encoder, [Tokens(ids)])
+        return Context([self.source.settings["start"]], ids, memory[:, :, : len(ids)])
+
+    async def generate(
+        self,
+        context: Context,
+        settings: Decoding,
+        on_token: Callable[[int], None] = lambda _: None,
+        drafts: bool = True,
+    ) -> list[int]:
+        """The output without its end token. `on_token` is called from the loop's thread, but not for beams."""
+        self._require_room(context, settings.max_tokens)
+        if settings.beams > 1:
+            return await self._run(strategies.beam_search(context.prompt, settings), context, settings.beams)
+        # A model with an encoder mostly copies its input, so one matching token is reason enough.
+        drafter = Drafter(context.source, min_match=1 if self._encoder else 2)
+
+        def draft(output: Sequence[int], most: int) -> list[int]:
+            return (
+                drafter.draft(output, most) if drafts and len(self._scheduler.running) <= _MOST_JOBS_WITH_DRAFTS else []
+            )
+
+        return await self._run(strategies.sample(context.prompt, settings, draft, on_token), context)
+
+    async def likelihoods(self, context: Context, continuations: Sequence[Sequence[int]]) -> list[Floats]:
+        self._require_room(context, max(map(len, continuations), default=0))
+        return await self._run(strategies.likelihoods(context.prompt, continuations), context)
+
+    def probe(self, tokens: Tokens) -> Floats:
+        """The likelihoods of an input's tokens as its own continuation, in reverse."""
+
+        async def run() -> Floats:
+            return (await self.likelihoods(await self.read(tokens.ids), [tokens.ids[::-1]]))[0]
+
+        return asyncio.run(run())
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _require_room(self, context: Context, tokens: int) -> None:
+        if len(context.prompt) + tokens > self.shape.max_tokens:
+            raise InputError(
+                f"the prompt has {len(context.prompt):,} tokens and {tokens:,} more are asked for; "
+                f"the model's limit is {self.shape.max_tokens:,} in all"
+            )
+
+    async def _run(self, steps: Steps[Result], context: Context, rows: int = 1) -> Result:
+        if rows > SLOTS:
+            raise InputError(f"{rows} beams are asked for; the limit is {SLOTS}")
+        job = Job(steps, rows, context.memory)
+        with self._changed:
+            self._scheduler.waiting.append(job)
+            self._changed.notify()
+        result: Result = await asyncio.wrap_future(job.result)  # Cancelling this cancels the job.
+        return result
+
+    def _loop(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._closed or self._scheduler.waiting or self._scheduler.running)
+                if self._closed:
+                    return
+            self._scheduler.turn()

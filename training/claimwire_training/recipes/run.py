@@ -1,0 +1,35 @@
+"""Runs a model's recipe from its data to a finished checkpoint."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from claimwire_training import catalog, datasets, loop
+from claimwire_training.recipes import extractor, generator, prompts, verifier
+
+
+class _Recipe(NamedTuple):
+    train: Callable[..., None]
+    base: str
+    epochs: int
+
+
+_RECIPES = {
+    "spans": _Recipe(extractor.train, catalog.FLAN_T5, 4),
+    "prompts": _Recipe(prompts.train, catalog.FLAN_T5, 2),
+    "nli": _Recipe(partial(verifier.train, "nli"), catalog.DEBERTA_NLI, 1),
+    "gpt2": _Recipe(partial(verifier.train, "gpt2"), catalog.DEFAULT_CHECKPOINTS["generator"], 1),
+    "generator": _Recipe(generator.train, catalog.GPT2, 1),
+}
+
+
+def run_recipe(
+    model: str, data: Sequence[Path], out: Path, base: str | None, epochs: int | None, seed: int, full: bool
+) -> None:
+    recipe = _RECIPES[model]
+    sets = datasets.load(data, "train")
+    loop.claim_folder(out)
+    more: dict[str, Any] = {"full": True} if full else {}
+    recipe.train(sets, base or recipe.base, out, recipe.epochs if epochs is None else epochs, seed, **more)
+    loop.finish(out)
