@@ -21,7 +21,6 @@ from claimwire_server.extraction.inputs import WINDOW_TOKENS
 from claimwire_server.runtime import probe
 from claimwire_server.runtime.bundle import GRAPH_FILE
 from claimwire_server.runtime.encoder import Encoder
-from claimwire_server.runtime.session import usable_cores
 from claimwire_server.verification.inputs import MAX_PAIR_TOKENS
 from claimwire_training.catalog import DEFAULT_CHECKPOINTS
 from claimwire_training.checkpoints import load_settings
@@ -104,7 +103,7 @@ def export_encoder(model: str, checkpoint: str, weight_bits: int | None, folder:
 
     claim = CLAIM if fuse is _Stances else None
     inputs = [reference.vocabulary.frame(text, max_tokens, claim)[0] for text in sample_texts()]
-    encoder = Encoder(folder / GRAPH_FILE, usable_cores())
+    encoder = Encoder(folder / GRAPH_FILE)
     found = [*encoder.run(inputs[:3]), *(encoder.run([tokens])[0] for tokens in inputs[3:])]
     expected = [reference.outputs([tokens])[0] for tokens in inputs]
     probe.record(folder, inputs[1], lambda tokens: encoder.run([tokens])[0])

@@ -50,17 +50,14 @@ class Models:
 def load_models(folders: Mapping[str, Path]) -> Iterator[Models]:
     """Takes a bundle's folder for each role. Every model is checked and warm when this returns."""
     cores, models = usable_cores(), Models()
-    import os
-
-    workers, threads = map(int, os.environ.get("WT", f"{cores},1").split(","))
     with ExitStack() as running:
-        batcher = running.enter_context(closing(Batcher(workers)))
+        batcher = running.enter_context(closing(Batcher(workers=cores)))
 
         def load(name: str) -> tuple[v1.Model, TextModel | ServedDecoder]:
             bundle = Bundle.open(folders[name], name)
             source = bundle.manifest.source
             if "decoder" not in source.settings:
-                return bundle.describe(), ServedEncoder(bundle, batcher, threads)
+                return bundle.describe(), ServedEncoder(bundle, batcher)
             decoder = running.enter_context(
                 closing(ServedDecoder(bundle.folder, source, bundle.vocabulary(), batcher, cores))
             )

@@ -54,7 +54,7 @@ def test_a_missing_extra_is_named_in_one_line(cli, tmp_path, monkeypatch, missin
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, claimwire_cli.main; print([name for name in ('grpc', 'numpy', 'lxml', 'google.protobuf') if name in sys.modules])"
+    code = "import sys, claimwire_cli.main; print([*sys.modules.keys() & {'grpc', 'numpy', 'lxml', 'google.protobuf'}])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 

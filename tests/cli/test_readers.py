@@ -16,15 +16,17 @@ from claimwire_protos import v1
 BODY = (
     "The ice sheet covers 10<sup>6</sup> km<sup>2</sup> and is losing mass as CO<sub>2</sub> rises, the survey found."
 )
+FILLER = "<p>Paragraph {} of the story tells how the team crossed the glacier and what they measured there.</p>"
 PAGE = f"""<!DOCTYPE html><html><head><meta charset="utf-8"><title>Ice in retreat</title></head><body>
 <div class="cookie-banner">We use cookies to improve your experience. Accept all cookies to go on.</div>
 <nav><a href="/a">Home</a></nav><article><h1>Ice in retreat</h1><p>{BODY}</p>
-{"".join(f"<p>Paragraph {n} of the story tells how the team crossed the glacier and what they measured there.</p>" for n in range(6))}
+{"".join(map(FILLER.format, range(6)))}
 </article><aside class="related"><a href="/b">Coffee cures baldness, study finds</a></aside></body></html>"""
 
 
 def rss(*items):
-    return f'<?xml version="1.0"?><rss version="2.0"><channel><title>t</title>{"".join(f"<item>{item}</item>" for item in items)}</channel></rss>'
+    body = "".join(f"<item>{item}</item>" for item in items)
+    return f'<?xml version="1.0"?><rss version="2.0"><channel><title>t</title>{body}</channel></rss>'
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +50,8 @@ def test_a_page_gives_its_body_with_exponents_and_without_furniture(read, name):
 
 
 def test_markup_in_a_feed_becomes_paragraphs_of_text():
-    html = "<p>A<b>b</b> 2<sup>nd</sup><sup><a href='#1'>1</a></sup> &lt; c<!-- x -->d</p><script>e</script><ul><li>f</li><li>g<br>h</li></ul>"
+    html = "<p>A<b>b</b> 2<sup>nd</sup><sup><a href='#1'>1</a></sup> &lt; c<!-- x -->d</p>"
+    html += "<script>e</script><ul><li>f</li><li>g<br>h</li></ul>"
     assert fragment_text(html) == "Ab 2nd < cd\n\nf\n\ng\n\nh"
 
 
@@ -62,7 +65,8 @@ def test_atom_gives_its_full_content_and_its_date_in_utc(read):
     (entry,) = read(
         "news",
         '<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>a</id><title>1 &lt; 2</title><summary>Short.</summary>'
-        '<content type="html">&lt;p&gt;The whole story.&lt;/p&gt;</content><updated>2026-03-01T01:30:00+02:00</updated></entry></feed>',
+        '<content type="html">&lt;p&gt;The whole story.&lt;/p&gt;</content>'
+        "<updated>2026-03-01T01:30:00+02:00</updated></entry></feed>",
     )
     assert entry == v1.Document(id="a", title="1 < 2", text="The whole story.", published="2026-02-28T23:30:00Z")
 

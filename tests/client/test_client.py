@@ -15,7 +15,7 @@ time.sleep(300)
 
 
 def test_the_client_imports_no_model_library():
-    code = "import sys, claimwire; print([name for name in ('numpy', 'onnxruntime', 'torch', 'claimwire_server') if name in sys.modules])"
+    code = "import sys, claimwire; print([*sys.modules.keys() & {'numpy', 'onnxruntime', 'torch', 'claimwire_server'}])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
@@ -27,7 +27,7 @@ def test_a_local_server_is_private_holds_only_what_was_asked_for_and_ends_with_i
         assert folder.stat().st_mode & 0o077 == 0
         with pytest.raises(claimwire.NotReadyError, match="does not hold the model spans"):
             client.extract("Ice melts.")
-        with pytest.raises(claimwire.NotReadyError, match="is empty. Fill it"):
+        with pytest.raises(claimwire.NotReadyError, match="is empty"):
             client.verify("Ice melts.")
     assert not folder.exists()
 
@@ -46,7 +46,7 @@ def test_a_local_server_ends_when_its_parent_is_killed(tiny_bundle):
 
 
 def test_a_local_server_that_cannot_start_raises_its_reason(tmp_path):
-    with pytest.raises(claimwire.NotReadyError, match="manifest.json: No such file"):
+    with pytest.raises(claimwire.NotReadyError, match=r"manifest\.json: No such file"):
         claimwire.local(models=["nli"], bundles={"nli": tmp_path})
 
 

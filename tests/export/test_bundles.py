@@ -29,7 +29,7 @@ def random_inputs(lengths, second=0):
 def test_an_encoder_agrees_with_pytorch_at_other_lengths_and_batch_sizes(
     tiny_bundle, tiny_checkpoint, name, precision, tolerance
 ):
-    encoder = Encoder(tiny_bundle(name, precision) / GRAPH_FILE, 1)
+    encoder = Encoder(tiny_bundle(name, precision) / GRAPH_FILE)
     reference = TorchModel(role_of(name), str(tiny_checkpoint(name)))
     found, expected = [], []
     for lengths in ([1], [256], [3, 64, 17, 130, 65]):
@@ -42,7 +42,7 @@ def test_an_encoder_agrees_with_pytorch_at_other_lengths_and_batch_sizes(
 
 @pytest.mark.parametrize("name", ENCODERS)
 def test_an_int8_output_is_the_same_to_the_bit_alone_and_in_a_batch(tiny_bundle, name):
-    encoder, inputs = Encoder(tiny_bundle(name) / GRAPH_FILE, 1), random_inputs([41, 48, 44, 47, 42])
+    encoder, inputs = Encoder(tiny_bundle(name) / GRAPH_FILE), random_inputs([41, 48, 44, 47, 42])
     assert len(set(map(padded_length, inputs))) == 1
     for tokens, batched in zip(inputs, encoder.run(inputs), strict=True):
         np.testing.assert_array_equal(encoder.run([tokens])[0], batched)

@@ -8,7 +8,7 @@ from claimwire_server.text.sentences import MAX_SENTENCE_CHARS, split_sentences
 # The claim's own subject comes after any conjunction, and after "Dr. Ames said that".
 _OPENING = (
     r"""^["“‘']?(?:(?:but|and|yet|so|now|however|also|meanwhile),?\s+)?"""
-    r"""(?:[^,"“]{1,80}?\b(?:said|says|added|adds|found|warned|noted)(?:\s+that|:|,)?\s+["“]?)?"""
+    r"""(?:[^,"“]{1,80}?\b(?:said|says|added|adds|found|warned|noted)(?:\s+that|:|,)?+\s+["“]?)?"""
 )
 _POINTS_BACK = re.compile(
     _OPENING + r"(?:it|its|they|their|this|these|those|that|such)\b(?P<rest>.*)", re.IGNORECASE | re.DOTALL

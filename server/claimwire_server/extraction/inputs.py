@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from claimwire_server.extraction.reading import Reading
 from claimwire_server.runtime.vocabulary import Tokens, Vocabulary
+from claimwire_server.text.sentences import Range
 from claimwire_server.text.windows import pack
 
 WINDOW_TOKENS = 256
@@ -25,12 +26,16 @@ SPAN_STARTS = CLAIMER.start, SPEAKER.start, OBJECT.start
 OUTPUTS = 12
 
 
+def window_ranges(reading: Reading) -> list[Range]:
+    return pack(reading.sentence_tokens, WINDOW_TOKENS - _FRAME_TOKENS)
+
+
 def windows(vocabulary: Vocabulary, reading: Reading) -> list[Tokens]:
     """Each is a marker, whole sentences and the end token. They do not overlap."""
     lead, more = (vocabulary.ids(marker)[0] for marker in _MARKERS)
     return [
         Tokens([more if start else lead, *reading.ids[start:end], vocabulary.end])
-        for start, end in pack(reading.sentence_tokens, WINDOW_TOKENS - _FRAME_TOKENS)
+        for start, end in window_ranges(reading)
     ]
 
 

@@ -23,10 +23,10 @@ class TextModel(Protocol):
 
 
 class ServedEncoder:
-    def __init__(self, bundle: Bundle, batcher: Batcher, threads: int) -> None:
+    def __init__(self, bundle: Bundle, batcher: Batcher) -> None:
         self.source = bundle.manifest.source
         self.vocabulary = bundle.vocabulary()
-        self._encoder = Encoder.load(bundle, threads)
+        self._encoder = Encoder.load(bundle)
         self._batcher = batcher
 
     async def run(self, inputs: Sequence[Tokens]) -> list[Floats]:

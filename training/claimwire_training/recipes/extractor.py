@@ -17,12 +17,14 @@ from claimwire_training import checkpoints, datasets, loop
 from claimwire_training.datasets.records import AttributedText, LabelledClaim, Story
 from claimwire_training.encoders import load_span_model, span_scores
 from claimwire_training.recipes.extractor_examples import Collages, Example, from_story
-from claimwire_training.recipes.main_claim import refit_main_head
+from claimwire_training.recipes.main_claim import fit_main_head
 
 _RANK = 8
 _LEARNING_RATE = 1.5e-3
 _SENTENCE_WEIGHT = 0.4
 _SPAN_WEIGHT = 0.5
+_LATER_WINDOWS = 2
+_COLLAGES_PER_STEP = 2
 
 
 def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: int) -> None:
@@ -38,11 +40,12 @@ def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: in
     examples = [example for story in stories if (example := from_story(vocabulary, story))]
     if not examples:
         raise InputError("no article in --data contains its own labelled claim")
-    batches = [[example] for _ in range(epochs) for example in rng.sample(examples, len(examples))]
+    stream = [example for _ in range(epochs) for example in rng.sample(examples, len(examples))]
+    batches = [[_some_windows(example, rng)] for example in stream]
     if attributed:
         collages = Collages(vocabulary, attributed, datasets.of_kind(sets, LabelledClaim), rng)
         for batch in batches:
-            batch.append(collages.draw())
+            batch += [collages.draw() for _ in range(_COLLAGES_PER_STEP)]
 
     model, inherited = load_span_model(base), checkpoints.load_settings(base)
     if not inherited:
@@ -55,22 +58,31 @@ def train(sets: Sequence[list[Any]], base: str, out: Path, epochs: int, seed: in
         return torch.stack([_loss(model, vocabulary, example) for example in batch]).sum()
 
     loop.fit(model, batches, loss_of, _LEARNING_RATE, out)
-    refit_main_head(model, vocabulary, examples)
+    fit_main_head(model, vocabulary, examples)
     checkpoints.save_adapter(model, base, out)
     checkpoints.save_settings(out, {"speakers": bool(attributed) or inherited.get("speakers", False)})
 
 
+def _some_windows(example: Example, rng: random.Random) -> Example:
+    """The first window and a few others. The rest would cost as much again, and hold few labels."""
+    first, *rest = inputs.window_ranges(example.reading)
+    chosen = [first, *rng.sample(rest, min(len(rest), _LATER_WINDOWS))]
+    sentences = enumerate(example.reading.sentence_tokens)
+    return example.within(
+        {n for n, sentence in sentences if any(start <= sentence.start < end for start, end in chosen)}
+    )
+
+
 def _loss(model: Any, vocabulary: Vocabulary, example: Example) -> Tensor:
-    sentences = example.reading.sentence_tokens
-    windows = inputs.windows(vocabulary, example.reading)
-    scores = torch.cat(
-        [span_scores(model, [window])[0, inputs.body(window)] for window in windows]
-    )  # [tokens, outputs]
+    """For every head but the main claim's, which a hundred articles would teach the encoder by heart."""
+    reading, sentences = example.reading, example.reading.sentence_tokens
+    labelled = [sentences[n] for n in (*example.checkable, *example.claimers, *example.speakers, *example.objects)]
+    scores = torch.zeros(len(reading.ids), inputs.OUTPUTS, device=model.device)
+    for (start, end), window in zip(inputs.window_ranges(reading), inputs.windows(vocabulary, reading), strict=True):
+        if any(sentence.start < end and start < sentence.end for sentence in labelled):
+            scores[start:end] = span_scores(model, [window])[0, inputs.body(window)]
     means = torch.stack([scores[start:end].mean(0) for start, end in sentences])  # [sentences, outputs]
     loss = scores.new_zeros(())
-    if example.main:
-        main = means[:, inputs.MAIN] + means.new_tensor(inputs.position_prior(len(sentences)))
-        loss = loss - main.log_softmax(0)[example.main].logsumexp(0)
     for output, known in ((inputs.CHECKABLE, example.checkable), (inputs.REPORTED, example.reported)):
         targets = means.new_tensor(list(known.values()))
         loss = loss + _SENTENCE_WEIGHT * binary_cross_entropy_with_logits(

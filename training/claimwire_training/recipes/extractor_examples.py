@@ -1,8 +1,9 @@
 """Builds the span model's examples from sets that each label a part of its task."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from claimwire_server.extraction.reading import Reading, read
 from claimwire_server.runtime.vocabulary import Vocabulary
@@ -20,6 +21,9 @@ _ATTRIBUTIONS = (
     ("", ' said: "{}."'),
     ("", " told a rally that {}."),
     ("", " has found that {}."),
+    ("", " warned last week that {}."),
+    ("According to ", ", {}."),
+    ("{}, ", " reported."),
 )
 
 
@@ -34,6 +38,12 @@ class Example:
     claimers: dict[int, list[Range]] = field(default_factory=dict)
     speakers: dict[int, list[Range]] = field(default_factory=dict)
     objects: dict[int, list[Range]] = field(default_factory=dict)
+
+    def within(self, sentences: Container[int]) -> "Example":
+        """With the labels of those sentences only."""
+        labelled = self.checkable, self.reported, self.claimers, self.speakers, self.objects
+        kept: list[Any] = [{n: label for n, label in known.items() if n in sentences} for known in labelled]
+        return Example(self.reading, self.main, *kept)
 
     def by_sentence(self, spans: Sequence[Range], sentences: Sequence[int]) -> dict[int, list[Range]]:
         tokens = [found for span in spans if (found := self.reading.tokens(span)).start < found.end]
@@ -56,7 +66,6 @@ def from_story(vocabulary: Vocabulary, story: Story) -> Example | None:
             if objects:
                 example.objects |= example.by_sentence(objects, [number])
     example.main = main
-    example.checkable |= dict.fromkeys(main, True)
     example.reported |= dict.fromkeys(main, bool(claim.claimers))
     example.claimers = example.by_sentence(
         find_phrases(story.text, claim.claimers or []), range(len(example.reading.sentences))
@@ -85,7 +94,7 @@ class Collages:
         rng: random.Random,
     ) -> None:
         self._vocabulary, self._articles, self._rng = vocabulary, articles, rng
-        self._own_claims, self._not_claims = labels.claims(), labels.not_claims()
+        self._own_claims, self._not_claims, self._speakers = labels.claims(), labels.not_claims(), labels.speakers()
         self._public_claims = [(claim.text, list[str]()) for claim in claims] or self._own_claims
 
     def draw(self) -> Example:
@@ -114,11 +123,18 @@ class Collages:
         ]
 
     def _claim(self, text: str, objects: list[str], names: list[str]) -> _Part:
-        """Half are given a speaker from the news, so that being quoted says nothing of the subject."""
+        """Most are given a speaker, often from the news, so that being quoted says nothing of the subject."""
         speakers: list[Range] | None = [] if objects else None
-        if names and self._rng.random() < 0.5:
+        if self._rng.random() < 0.6:
             before, after = self._rng.choice(_ATTRIBUTIONS)
-            bare, name = text.strip('"“”. '), self._rng.choice(names)
+            bare, name = (
+                text.strip('"“”. '),
+                self._rng.choice(self._rng.choice([names, self._speakers]) or self._speakers),
+            )
+            if not before:
+                name = name[0].upper() + name[1:]
+            if after.endswith("that {}.") or after.startswith(", {}"):
+                bare = bare[0].lower() + bare[1:] if bare[1:2].islower() else bare
             opening = before.format(bare)
             text, speakers = opening + name + after.format(bare), [Range(len(opening), len(opening) + len(name))]
         return _Part(text, True, speakers, find_phrases(text, objects) or None)

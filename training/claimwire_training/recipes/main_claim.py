@@ -1,4 +1,4 @@
-"""Fits the main-claim head once more, on the finished encoder.
+"""Fits the main-claim head on the finished encoder.
 
 An article gives one label for dozens of sentences, which is too little for gradient steps to settle
 on. Ridge regression over standardised features has one solution, and holds up better on new articles.
@@ -22,7 +22,7 @@ _PENALTY = 100.0
 _ABSENT = -1e4
 
 
-def refit_main_head(model: Any, vocabulary: Vocabulary, examples: Sequence[Example]) -> None:
+def fit_main_head(model: Any, vocabulary: Vocabulary, examples: Sequence[Example]) -> None:
     head = model.base_model.model.classifier.modules_to_save["default"]
     states = [_sentence_states(model, head, vocabulary, example.reading) for example in examples]
     mean, spread = torch.cat(states).mean(0), torch.cat(states).std(0).clamp_min(1e-6)

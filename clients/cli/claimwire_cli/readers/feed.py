@@ -11,7 +11,7 @@ import feedparser
 from claimwire_cli.readers.dates import iso_date
 from claimwire_cli.readers.items import FormatError, Item, Unreadable
 from claimwire_cli.readers.markup import fragment_text
-from claimwire_cli.readers.sources import read_whole
+from claimwire_cli.readers.sources import is_url, read_whole
 from claimwire_protos import v1
 
 
@@ -42,7 +42,7 @@ def _entry(entry: Any) -> v1.Document:
         id=entry.get("id", "").strip(),
         text=max(bodies, key=len, default=""),
         title=" ".join(_text(entry.get("title_detail", {})).split()),
-        url=entry.get("link", "").strip(),
+        url=link if is_url(link := entry.get("link", "").strip()) else "",  # feedparser takes any id for a link.
         published=time.strftime("%Y-%m-%dT%H:%M:%SZ", date) if date else "",
     )
 

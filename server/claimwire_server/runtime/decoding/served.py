@@ -38,7 +38,7 @@ class ServedDecoder:
         self.source, self.vocabulary = source, vocabulary
         self.shape = Shape(**self.source.settings["decoder"])
         self._batcher = batcher
-        self._encoder = Encoder(folder / ENCODER_FILE, 1) if self.shape.max_source_tokens else None
+        self._encoder = Encoder(folder / ENCODER_FILE) if self.shape.max_source_tokens else None
         self._graph = DecoderGraph(folder, self.shape, SLOTS, threads)
         self._scheduler = Scheduler(self._graph)
         self._changed = threading.Condition()

@@ -3,7 +3,7 @@
 `hcn_sentences.csv` marks sentences of HCN's training articles by their offsets: `none` is no claim,
 `finding` is a claim of the story's own source, and `background` is any other claim. `claims.txt`
 holds short claims, true and false, with their objects in brackets. `not_claims.txt` holds everyday
-sentences. The last two are model-written.
+sentences, and `speakers.txt` sources to attribute claims to. These three are model-written.
 """
 
 import csv
@@ -46,3 +46,7 @@ def claims() -> list[tuple[str, list[str]]]:
 
 def not_claims() -> list[str]:
     return _lines("not_claims.txt")
+
+
+def speakers() -> list[str]:
+    return _lines("speakers.txt")
