@@ -64,7 +64,8 @@ def test_abbreviations_do_not_cut_a_claim(real):
     ],
 )
 def test_the_claimer_is_the_one_who_speaks(real, text, speaker):
-    assert claimers(real.extract(text).claims[0]) == speaker
+    (claimer,) = real.extract(text).claims[0].claimers
+    assert claimer.text.endswith(speaker)
 
 
 def test_an_unattributed_claim_is_the_author_s(real):

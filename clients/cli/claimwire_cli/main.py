@@ -54,6 +54,7 @@ app.add_typer(corpus.app, name="corpus")
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures arrive as exceptions too.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(message)s")
     for package in ("claimwire_server", "claimwire_training", "claimwire_bench"):
         logging.getLogger(package).setLevel(logging.INFO)

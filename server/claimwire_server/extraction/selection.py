@@ -1,5 +1,6 @@
 """Chooses an article's claims, claimers and objects from the span model's scores."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -15,8 +16,9 @@ _MIN_SCORE = 0.5
 # A science story's lead may announce more than it asserts, and is still its main claim.
 _MIN_MAIN_SCORE = 0.2
 _MAX_SPANS = 5
-# A story's best source is given even when the model is unsure of it, down to this score.
-_UNSURE = -2.0
+# The best source or speaker is given even when the model is unsure of it, down to these scores.
+_UNSURE_SOURCE = -2.0
+_UNSURE_SPEAKER = -1.0
 _PRONOUNS = frozenset(("he", "she", "they", "it", "we", "i"))
 _UNNAMED = frozenset((
     "a", "an", "the", "this", "these", "our", "their", "its", "his", "her", "one", "some", "many", "most", "other",
@@ -24,6 +26,7 @@ _UNNAMED = frozenset((
     "investigators", "research", "studies", "study", "data", "results", "findings", "evidence", "observations", "tests",
 ))  # fmt: skip
 _PRONOUN_REACH = 5
+_NAME_END = re.compile(r",| (?:of|at|from) ")
 
 
 class Selection:
@@ -57,21 +60,31 @@ class Selection:
     def _claimers(self, number: int) -> list[Found]:
         """A name in the sentence settles it. "She" points back; "a study" points to the story's source."""
         speakers = self._speakers(number)
-        if named := [speaker for speaker in speakers if self._is_name(speaker)]:
-            return named
+        if named := [speaker for speaker in speakers if speaker.score > 0 and self._is_name(speaker)]:
+            return list(map(self._in_full, named))
         if any(self._text(speaker).lower() in _PRONOUNS for speaker in speakers):
             for earlier in range(number - 1, max(number - _PRONOUN_REACH, 0) - 1, -1):
                 if people := [speaker for speaker in self._speakers(earlier) if self._is_name(speaker)]:
-                    return people[:1]
+                    return [self._in_full(people[0])]
         return (self._sources if self._means[number, inputs.REPORTED] > 0 else []) or speakers
+
+    def _in_full(self, speaker: Found) -> Found:
+        """A bare surname stands for the story's source of that name, if there is one."""
+        surname = self._text(speaker)
+        named_so = (
+            source for source in self._sources if surname in _NAME_END.split(self._text(source))[0].split()[-1:]
+        )
+        return next(named_so, speaker)
 
     @cached_property
     def _sources(self) -> list[Found]:
-        found = [span for number in range(len(self._means)) for span in self._spans(inputs.CLAIMER, number, _UNSURE)]
+        found = [
+            span for number in range(len(self._means)) for span in self._spans(inputs.CLAIMER, number, _UNSURE_SOURCE)
+        ]
         return _likely(sorted(filter(self._is_name, found), reverse=True))
 
     def _speakers(self, number: int) -> list[Found]:
-        return self._spans(inputs.SPEAKER, number, 0.0) if self._has_speakers else []
+        return _likely(self._spans(inputs.SPEAKER, number, _UNSURE_SPEAKER)) if self._has_speakers else []
 
     def _spans(self, role: slice, number: int, floor: float) -> list[Found]:
         return find_spans(self._reading, self._scores[:, role], self._reading.sentence_tokens[number], floor)

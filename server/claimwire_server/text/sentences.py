@@ -11,11 +11,13 @@ MAX_SENTENCE_CHARS = 1_000
 _WIDEST_WRAP = 120
 _SEGMENTER_CHARS = 10_000
 _BLOCK = re.compile(r"\S[^\n]*(?:\n[^\S\n]*\S[^\n]*)*")
+_SPACE = re.compile(r"[^\S ]")
 _LINE = re.compile(r"\S[^\n]*")
 # Ends that the segmenter misses: where scraping lost a space ("ancestors.A new study"), and after a
 # letter that looks like an initial ("vitamin D. The study").
 _MISSED_END = re.compile(
-    r"(?<=[a-z]{3}[.?!])(?=[A-Z][a-z]* [a-z])|(?<=\b[A-Z]\.)(?= (?:The|This|These|It|They|We|But|However|In|A|An),? [a-z])"
+    r"(?<=[a-z]{3}[.?!])(?=[A-Z][a-z]* [a-z])"
+    r"|(?<=\b[A-Z]\.)(?= (?:The|This|These|It|They|We|But|However|In|A|An),? [a-z])"
 )
 
 
@@ -55,7 +57,7 @@ def _sentences(text: str, paragraph: Range) -> Iterator[Range]:
     start = paragraph.start
     while start < paragraph.end:
         stop = min(start + _SEGMENTER_CHARS, paragraph.end)
-        stretch = text[start:stop].replace("\r", " ").replace("\n", " ")
+        stretch = _SPACE.sub(" ", text[start:stop])
         found = {part["end_index"] for part in sentencex.get_sentence_boundaries("en", stretch)}
         ends = sorted(found | {end.start() for end in _MISSED_END.finditer(stretch)} | {len(stretch)})
         if stop < paragraph.end and len(ends) > 1 and ends[-2] > _SEGMENTER_CHARS // 2:

@@ -59,15 +59,7 @@ def test_whatever_the_model_says_every_span_is_verbatim_and_claims_are_distinct(
 
 
 def test_prompts_ranks_as_many_different_sentences_as_are_asked_for(models):
-    sentences = [
-        f"{a} {b} {c}."
-        for a, b, c in zip(
-            ["Ice", "Seas", "Coral", "Rain"],
-            ["melts", "rise", "dies", "falls"],
-            ["now", "fast", "too", "daily"],
-            strict=True,
-        )
-    ]
+    sentences = ["Ice melts now.", "Seas rise fast.", "Coral dies too.", "Rain falls daily."]
     claims = asyncio.run(extractor_for(models, "prompts")(" ".join(sentences), 50))
     assert sorted(claim.claim.text for claim in claims) == sorted(sentences)
 

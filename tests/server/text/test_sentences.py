@@ -43,6 +43,7 @@ def sentences(text):
         ("Lakes in peril\nThe lake is dying.", 2),
         ("The glacier that feeds the valley has lost a third of its mass, according to\nDr. Ames, who measured it.", 1),
         ("The lake\nis dying.", 1),
+        ("Dr.\xa0Ames spoke.\xa0Holt left.", 2),
         ("Sunlight makes vitamin D. The skin does it, says J. A. Holt.", 2),
         ("It is worse than for our ancestors.A new study shows why.", 2),
     ],
