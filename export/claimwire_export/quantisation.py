@@ -17,10 +17,10 @@ import torch
 from torch import Tensor, nn
 
 from claimwire_export.layers import Projections, Table
-from claimwire_export.operators import absent
 
 ROTATION_BLOCK = 32
 _ZERO_POINT = 128
+_LEVELS = 127
 
 
 def quantise(model: nn.Module, weight_bits: int | None) -> nn.Module:
@@ -77,16 +77,16 @@ class Int8Projections(Projections):
             rotated = (self.rotation.T @ weight.detach().unflatten(0, (-1, self.block))).flatten(0, 1)
             levels, scales = _round(rotated, 0, weight_bits)
             self.weights.append(nn.Parameter(levels, requires_grad=False))
-            self.scales.append(scales.flatten())
+            self.scales.append(scales.flatten() / _LEVELS)
 
     def products(self, hidden: Tensor) -> Sequence[Tensor]:
         rotated = (hidden.reshape(-1, self.block) @ self.rotation).reshape(-1, self.width)
         # One scale per token: a scale shared by the batch would make a result depend on its neighbours.
-        peak = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True))
-        scale = peak / 127 + 1e-30  # [tokens, 1]
-        levels = _Quantise.apply(rotated, scale)  # type: ignore[no-untyped-call]
+        peak = rotated.abs().amax(1, keepdim=True)  # [tokens, 1]
+        # A token of zeros gives arbitrary levels, which its peak of 0 cancels.
+        levels = _Quantise.apply(rotated / peak)  # type: ignore[no-untyped-call]
         return [
-            _IntegerProduct.apply(levels, weight, scale, scales)  # type: ignore[no-untyped-call]
+            _IntegerProduct.apply(levels, weight, peak, scales)  # type: ignore[no-untyped-call]
             for weight, scales in zip(self.weights, self.scales, strict=True)
         ]
 
@@ -107,16 +107,18 @@ class Int8Table(nn.Module):
 
 class _Quantise(torch.autograd.Function):
     @staticmethod
-    def forward(_: Any, hidden: Tensor, scale: Tensor) -> Tensor:
-        return ((hidden / scale).round() + _ZERO_POINT).to(torch.uint8)
+    def forward(_: Any, unit: Tensor) -> Tensor:
+        return ((unit * _LEVELS).round() + _ZERO_POINT).to(torch.uint8)
 
     @staticmethod
-    def symbolic(graph: Any, hidden: Any, scale: Any) -> Any:
-        flat = graph.op("Reshape", scale, graph.op("Constant", value_t=torch.tensor([-1])))
-        zeros = graph.op(
-            "ConstantOfShape", graph.op("Shape", flat), value_t=torch.tensor([_ZERO_POINT], dtype=torch.uint8)
+    def symbolic(graph: Any, unit: Any) -> Any:
+        return graph.op(
+            "QuantizeLinear", unit, graph.op("Constant", value_t=torch.tensor(1 / _LEVELS)), _zero_point(graph)
         )
-        return graph.op("QuantizeLinear", hidden, flat, zeros, axis_i=0)
+
+
+def _zero_point(graph: Any) -> Any:
+    return graph.op("Constant", value_t=torch.tensor(_ZERO_POINT, dtype=torch.uint8))
 
 
 class _IntegerProduct(torch.autograd.Function):
@@ -126,6 +128,5 @@ class _IntegerProduct(torch.autograd.Function):
 
     @staticmethod
     def symbolic(graph: Any, levels: Any, weight: Any, scale: Any, scales: Any) -> Any:
-        zero = graph.op("Constant", value_t=torch.tensor(_ZERO_POINT, dtype=torch.uint8))
-        product = graph.op("com.microsoft::MatMulIntegerToFloat", levels, weight, scale, scales, zero, absent(graph))
+        product = graph.op("com.microsoft::MatMulIntegerToFloat", levels, weight, scale, scales, _zero_point(graph))
         return product.setType(scale.type().with_sizes([None, weight.type().sizes()[1]]))

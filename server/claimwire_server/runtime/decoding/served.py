@@ -66,8 +66,8 @@ class ServedDecoder:
         self._require_room(context, settings.max_tokens)
         if settings.beams > 1:
             return await self._run(strategies.beam_search(context.prompt, settings), context, settings.beams)
-        # A model with an encoder mostly copies its input, so one matching token is reason enough.
-        drafter = Drafter(context.source, min_match=1 if self._encoder else 2)
+        # A model with an encoder mostly copies its input.
+        drafter = Drafter(context.source, boldness=3 if self._encoder else 1)
 
         def draft(output: Sequence[int], most: int) -> list[int]:
             return (
