@@ -11,10 +11,13 @@ from claimwire_server.extraction.candidates import is_candidate
 from claimwire_server.extraction.reading import Reading
 from claimwire_server.extraction.spans import Found, find_spans
 from claimwire_server.runtime.encoder import Floats
+from claimwire_server.text.sentences import Range
 
 _MIN_SCORE = 0.5
-# A science story's lead may announce more than it asserts, and is still its main claim.
-_MIN_MAIN_SCORE = 0.2
+# A science story's main claim often announces more than it asserts. So it only has to be no plainly
+# everyday sentence, in a story that has something like a claim.
+_MIN_MAIN_SCORE = 0.03
+_MIN_STORY_SCORE = 0.2
 _MAX_SPANS = 5
 # The best source or speaker is given even when the model is unsure of it, down to these scores.
 _UNSURE_SOURCE = -2.0
@@ -26,6 +29,7 @@ _UNNAMED = frozenset((
     "investigators", "research", "studies", "study", "data", "results", "findings", "evidence", "observations", "tests",
 ))  # fmt: skip
 _PRONOUN_REACH = 5
+_ARTICLE = re.compile(r"\b[Tt]he $")
 _NAME_END = re.compile(r",| (?:of|at|from) ")
 
 
@@ -37,22 +41,24 @@ class Selection:
         self._log_checkable = -np.logaddexp(0, -self._means[:, inputs.CHECKABLE])
 
     def best_sentences(self, count: int) -> list[int]:
-        """The main claim first. A story without one likely claim gives none."""
+        """The main claim, and then the likely claims that are most central to the story."""
         checkable = np.exp(self._log_checkable)
-        rank = self._means[:, inputs.MAIN] + inputs.position_prior(len(checkable)) + self._log_checkable
+        main = self._means[:, inputs.MAIN] + inputs.position_prior(len(checkable))
         chosen: list[int] = []
-        for number in np.argsort(-rank, kind="stable").tolist() if checkable.max() >= _MIN_SCORE else ():
-            likely = checkable[number] >= (_MIN_SCORE if chosen else _MIN_MAIN_SCORE)
-            if likely and is_candidate(self._reading.sentence(number), map(self._reading.sentence, chosen)):
-                chosen.append(number)
-            if len(chosen) == count:
-                break
+        rounds = (main, _MIN_MAIN_SCORE, 1), (main + self._log_checkable, _MIN_SCORE, count)
+        for rank, floor, wanted in rounds if checkable.max() >= _MIN_STORY_SCORE else ():
+            for number in np.argsort(-rank, kind="stable").tolist():
+                if len(chosen) < wanted and checkable[number] >= floor and self._is_new(number, chosen):
+                    chosen.append(number)
         return chosen
+
+    def _is_new(self, number: int, chosen: list[int]) -> bool:
+        return is_candidate(self._reading.sentence(number), map(self._reading.sentence, chosen))
 
     def claim(self, number: int) -> v1.Claim:
         return v1.Claim(
             claim=self._reading.span(self._reading.sentences[number]),
-            claimers=self._distinct(self._claimers(number)),
+            claimers=self._distinct(list(map(self._with_article, self._claimers(number)))),
             objects=self._distinct(_likely(self._spans(inputs.OBJECT, number, -np.inf))),
             score=float(np.exp(self._log_checkable[number])),
         )
@@ -75,6 +81,12 @@ class Selection:
             source for source in self._sources if surname in _NAME_END.split(self._text(source))[0].split()[-1:]
         )
         return next(named_so, speaker)
+
+    def _with_article(self, found: Found) -> Found:
+        """The model marks a span from the word after "the"."""
+        start, end = found.where
+        has_article = _ARTICLE.search(self._reading.text, max(start - 4, 0), start)
+        return Found(found.score, Range(start - 4, end)) if has_article else found
 
     @cached_property
     def _sources(self) -> list[Found]:

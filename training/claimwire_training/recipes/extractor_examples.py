@@ -46,7 +46,11 @@ class Example:
         return Example(self.reading, self.main, *kept)
 
     def by_sentence(self, spans: Sequence[Range], sentences: Sequence[int]) -> dict[int, list[Range]]:
-        tokens = [found for span in spans if (found := self.reading.tokens(span)).start < found.end]
+        # T5 parks its attention on "the", whose own output then says nothing of its context.
+        bare = [
+            Range(start + 4 * (self.reading.text[start:end].lower().startswith("the ")), end) for start, end in spans
+        ]
+        tokens = [found for span in bare if (found := self.reading.tokens(span)).start < found.end]
         bounds = self.reading.sentence_tokens
         return {n: [span for span in tokens if bounds[n].start <= span.start < bounds[n].end] for n in sentences}
 

@@ -16,7 +16,7 @@ class _Recipe(NamedTuple):
 
 
 _RECIPES = {
-    "spans": _Recipe(extractor.train, catalog.FLAN_T5, 5),
+    "spans": _Recipe(extractor.train, catalog.FLAN_T5, 6),
     "prompts": _Recipe(prompts.train, catalog.FLAN_T5, 2),
     "nli": _Recipe(partial(verifier.train, "nli"), catalog.DEBERTA_NLI, 1),
     "gpt2": _Recipe(partial(verifier.train, "gpt2"), catalog.DEFAULT_CHECKPOINTS["generator"], 1),
