@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from claimwire_export.architectures.gpt2 import Gpt2Step
-from claimwire_export.architectures.t5 import T5Memory, T5Step
+from claimwire_export.architectures.gpt2 import Gpt2Decoder
+from claimwire_export.architectures.stepping import Step
+from claimwire_export.architectures.t5 import T5Decoder, T5Memory
 from claimwire_export.checking import Exported, require_architecture, sample_texts
 from claimwire_export.quantisation import quantise
 from claimwire_export.tracing import trace, trace_encoder
@@ -39,19 +40,19 @@ def export_decoder(model: str, checkpoint: str, weight_bits: int | None, folder:
     config, source = module.config, describe(checkpoint, module)
     cases = _cases(vocabulary, config.is_encoder_decoder)
     samples = _final_states(module, cases[::2])
-    step: nn.Module
+    decoder: nn.Module
     if config.is_encoder_decoder:
         shape = Shape(config.num_decoder_layers, config.num_heads, config.d_kv, _T5_TOKENS, _T5_SOURCE_TOKENS)
-        step = T5Step(module, samples, _T5_TOKENS + MAX_CHUNK)
+        decoder = T5Decoder(module, samples, _T5_TOKENS + MAX_CHUNK)
         source.settings["start"] = config.decoder_start_token_id
         trace_encoder(
             quantise(T5Memory(module, _T5_SOURCE_TOKENS), weight_bits), folder / ENCODER_FILE, {0: "batch", 3: "tokens"}
         )
     else:
         shape = Shape(config.n_layer, config.n_head, config.n_embd // config.n_head, config.n_positions)
-        step = Gpt2Step(module, samples)
+        decoder = Gpt2Decoder(module, samples)
     source.settings["decoder"] = shape._asdict()
-    _trace_step(quantise(step, weight_bits), shape, folder / GRAPH_FILE)
+    _trace_step(quantise(Step(decoder, 2 * shape.layers), weight_bits), shape, folder / GRAPH_FILE)
     return Exported(source, shape.max_tokens, _check(module, source, vocabulary, cases, folder))
 
 

@@ -43,11 +43,21 @@ def load_tokenizer(checkpoint: str) -> Any:
         return load_tokenizer(_base_of(adapter))
     tokenizer = _from_pretrained(AutoTokenizer, checkpoint)
     if isinstance(tokenizer, GPT2TokenizerFast):
-        # GPT-2 has no layout for a pair. This is the climateGPT-2 paper's: the claim, then the evidence.
-        end = tokenizer.eos_token
-        layout = TemplateProcessing("$A", f"{end} $B {end} $A {end}", [(end, tokenizer.eos_token_id)])
-        tokenizer.backend_tokenizer.post_processor = layout
+        tokenizer.backend_tokenizer.post_processor = _gpt2_pair_layout(tokenizer)
     return tokenizer
+
+
+def _gpt2_pair_layout(tokenizer: Any) -> TemplateProcessing:
+    """The claim and then the evidence, as in the climateGPT-2 paper.
+
+    Words part them. After its end-of-text token, GPT-2 forgets what came before.
+    """
+    marks = {"claim": f"{tokenizer.eos_token}Claim:\n", "evidence": "\nEvidence:\n", "verdict": "\nVerdict:"}
+    pieces = [
+        {"id": name, "ids": tokenizer.encode(mark, add_special_tokens=False), "tokens": tokenizer.tokenize(mark)}
+        for name, mark in marks.items()
+    ]
+    return TemplateProcessing("$A", "claim $B evidence $A verdict", pieces)
 
 
 def load_vocabulary(checkpoint: str) -> Vocabulary:

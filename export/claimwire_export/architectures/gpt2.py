@@ -47,26 +47,16 @@ class _Stack(nn.Module):
         return normed
 
 
-class Gpt2Step(_Stack):
+class Gpt2Decoder(_Stack):
     def __init__(self, source: Any, samples: Tensor) -> None:
         super().__init__(source.transformer)
         self.head = CentredHead(source.lm_head.weight, samples)
 
-    def forward(
-        self,
-        tokens: Tensor,
-        positions: Tensor,
-        pack: Tensor,
-        wanted: Tensor,
-        spread: Tensor,
-        past: Tensor,
-        counts: Tensor,
-        source_lengths: Tensor,
-        cache: list[Tensor],
-    ) -> list[Tensor]:
-        rows = Rows(spread, pack, past, counts, cache)
-        hidden = self.run(tokens, positions, lambda qkv: rows.attend(qkv, self.heads, self.width), wanted)
-        return [self.head(hidden), *rows.presents]
+    def forward(self, tokens: Tensor, positions: Tensor, wanted: Tensor, rows: Rows) -> Tensor:
+        logits: Tensor = self.head(
+            self.run(tokens, positions, lambda qkv: rows.attend(qkv, self.heads, self.width), wanted)
+        )
+        return logits
 
 
 class Gpt2Reader(_Stack):

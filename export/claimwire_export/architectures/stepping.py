@@ -39,11 +39,17 @@ class Rows:
     """Causal attention for a step in which each row has its own past and its own number of tokens."""
 
     def __init__(self, spread: Tensor, pack: Tensor, past: Tensor, counts: Tensor, caches: list[Tensor]) -> None:
-        self._spread, self._pack, self._counts = spread, pack, counts
+        self._spread, self._pack, self._past, self._counts = spread, pack, past, counts
         self._last = past + counts - 1
         self.total = (past.max() + spread.shape[1]).to(torch.int32)
         self._caches: Iterator[Tensor] = iter(caches)
         self.presents: list[Tensor] = []
+
+    def distances(self) -> Tensor:
+        """[rows, tokens, total]: how far after each query each key stands."""
+        queries = self._past[:, None, None] + torch.arange(self._spread.shape[1])[:, None]
+        distances: Tensor = torch.arange(self.total, dtype=torch.int64) - queries  # type: ignore[call-overload]
+        return distances
 
     def attend(self, qkv: Tensor, heads: int, width: int, bias: Tensor | None = None) -> Tensor:
         """[tokens, 3 * width] -> [tokens, width]. Each call takes the next layer's cache."""
@@ -75,6 +81,32 @@ class SourceRows(Rows):
 
     def attend_to_source(self, query: Tensor, heads: int, width: int) -> Tensor:
         return self.attend(nn.functional.pad(query, (0, 2 * width)), heads, width, self._bias)
+
+
+class Step(nn.Module):
+    """A decoder with the inputs of the server's `step_inputs`. It returns the logits, and then the caches."""
+
+    def __init__(self, decoder: nn.Module, own_caches: int) -> None:
+        super().__init__()
+        self.decoder, self.own_caches = decoder, own_caches
+
+    def forward(
+        self,
+        tokens: Tensor,
+        positions: Tensor,
+        pack: Tensor,
+        wanted: Tensor,
+        spread: Tensor,
+        past: Tensor,
+        counts: Tensor,
+        source_lengths: Tensor,
+        cache: list[Tensor],
+    ) -> list[Tensor]:
+        rows = [Rows(spread, pack, past, counts, cache[: self.own_caches])]
+        if cross := cache[self.own_caches :]:
+            rows.append(SourceRows(spread, pack, source_lengths, counts, cross))
+        logits = self.decoder(tokens, positions, wanted, *rows)
+        return [logits, *(present for each in rows for present in each.presents)]
 
 
 class CentredHead(nn.Module):

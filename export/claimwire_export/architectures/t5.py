@@ -118,7 +118,7 @@ class _DecoderLayer(nn.Module):
         return result
 
 
-class T5Step(nn.Module):
+class T5Decoder(nn.Module):
     distance_bias: Tensor
 
     def __init__(self, source: Any, samples: Tensor, capacity: int) -> None:
@@ -134,27 +134,11 @@ class T5Step(nn.Module):
         self.norm = RmsNorm(decoder.final_layer_norm.weight * tied_scale, config.layer_norm_epsilon)
         self.head = CentredHead(source.lm_head.weight, samples)
 
-    def forward(
-        self,
-        tokens: Tensor,
-        positions: Tensor,
-        pack: Tensor,
-        wanted: Tensor,
-        spread: Tensor,
-        past: Tensor,
-        counts: Tensor,
-        source_lengths: Tensor,
-        cache: list[Tensor],
-    ) -> list[Tensor]:
-        own = 2 * len(self.layers)
-        rows, sources = (
-            Rows(spread, pack, past, counts, cache[:own]),
-            SourceRows(spread, pack, source_lengths, counts, cache[own:]),
-        )
-        queries = past[:, None, None] + torch.arange(spread.shape[1])[:, None]  # [rows, width, 1]
-        distances = torch.arange(rows.total, dtype=torch.int64) - queries + self.capacity - 1  # type: ignore[call-overload]
-        bias = torch.embedding(self.distance_bias, distances).permute(0, 3, 1, 2)  # [rows, heads, width, total]
+    def forward(self, tokens: Tensor, positions: Tensor, wanted: Tensor, rows: Rows, sources: SourceRows) -> Tensor:
+        # [rows, heads, tokens, total]
+        bias = torch.embedding(self.distance_bias, rows.distances() + self.capacity - 1).permute(0, 3, 1, 2)
         hidden = self.words(tokens)
         for layer in self.layers:
             hidden = layer(hidden, rows, sources, bias)
-        return [self.head(self.norm(torch.embedding(hidden, wanted))), *rows.presents, *sources.presents]
+        logits: Tensor = self.head(self.norm(torch.embedding(hidden, wanted)))
+        return logits

@@ -17,8 +17,9 @@ class Found(NamedTuple):
     """In characters."""
 
 
-def find_spans(reading: Reading, scores: Floats, sentence: Range, floor: float) -> list[Found]:
-    """Spans of whole words that do not overlap, best first. `scores` is [tokens, 3]."""
+def find_spans(reading: Reading, scores: Floats, number: int, floor: float) -> list[Found]:
+    """Spans of whole words in one sentence that do not overlap, best first. `scores` is [tokens, 3]."""
+    sentence = reading.sentence_tokens[number]
     start, inside, end = scores[sentence.start : sentence.end].T
     found: list[Found] = []
     for first in np.argsort(-start, kind="stable"):
@@ -30,3 +31,8 @@ def find_spans(reading: Reading, scores: Floats, sentence: Range, floor: float) 
         if where and not any(where.start < other.end and other.start < where.end for _, other in found):
             found.append(Found(float(start[first]), where))
     return found
+
+
+def likely(found: list[Found]) -> list[Found]:
+    """Those above zero, or else the best one."""
+    return [span for span in found if span.score > 0] or found[:1]

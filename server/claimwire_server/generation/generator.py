@@ -11,6 +11,7 @@ from claimwire_server.generation import inputs
 from claimwire_server.runtime.decoding.choice import Decoding
 from claimwire_server.runtime.decoding.served import ServedDecoder
 from claimwire_server.runtime.vocabulary import Vocabulary
+from claimwire_server.text.words import one_line
 
 # A message for every token would take a third of a core from the model under load.
 _SECONDS_BETWEEN_MESSAGES = 0.05
@@ -61,7 +62,7 @@ def decoding(vocabulary: Vocabulary, request: v1.GenerateTextRequest) -> Decodin
     """The request's settings, checked and with the defaults filled in."""
     validation.text("the title", request.title, limits.MAX_PROMPT_CHARS)
     validation.short("the list of keywords", ",".join(request.keywords), limits.MAX_PROMPT_CHARS)
-    prefix = inputs.one_line(validation.short("the prefix", request.prefix, limits.MAX_PROMPT_CHARS))
+    prefix = one_line(validation.short("the prefix", request.prefix, limits.MAX_PROMPT_CHARS))
     beams = validation.count("beams", request.beams, 1, limits.MAX_BEAMS)
 
     def number(name: str, default: float, low: float, high: float) -> float:

@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 
 from claimwire_server.runtime.vocabulary import Vocabulary
-
-
-def one_line(text: str) -> str:
-    """A line break separates the prompt's fields, so users' text must hold none."""
-    return " ".join(text.split())
+from claimwire_server.text.words import one_line
 
 
 def prompt(vocabulary: Vocabulary, title: str, keywords: Sequence[str]) -> list[int]:

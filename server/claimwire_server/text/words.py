@@ -21,3 +21,8 @@ def overlap(first: str, second: str) -> float:
 def fingerprint(text: str) -> bytes:
     """Equal for texts that differ only in white space or letter case."""
     return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=16).digest()
+
+
+def one_line(text: str) -> str:
+    """Line breaks part the fields of a prompt, so users' text must bring none."""
+    return " ".join(text.split())

@@ -2,6 +2,7 @@
 
 from claimwire_server.runtime.vocabulary import Tokens, Vocabulary
 from claimwire_server.text.titles import under_title
+from claimwire_server.text.words import one_line
 
 MAX_PAIR_TOKENS = 512
 # The order of a stance model's outputs. Export puts any NLI checkpoint's labels into it.
@@ -10,4 +11,4 @@ SUPPORTS, NEUTRAL, REFUTES = range(3)
 
 def read_pair(vocabulary: Vocabulary, claim: str, title: str, passage: str) -> list[Tokens]:
     """The passage is the premise and the claim the hypothesis."""
-    return vocabulary.frame(under_title(title, passage), MAX_PAIR_TOKENS, second=claim)
+    return vocabulary.frame(one_line(under_title(title, passage)), MAX_PAIR_TOKENS, second=one_line(claim))

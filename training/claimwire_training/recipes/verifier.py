@@ -20,6 +20,8 @@ from claimwire_training.torch_model import TorchModel
 
 _RANK = 8
 _LEARNING_RATES = {"nli": 3e-4, "gpt2": 6e-4}
+# Two pairs in three are neutral. GPT-2 starts with no notion of stance, and would learn only that.
+_NEUTRAL_SHARES = {"nli": 1.0, "gpt2": 0.45}
 _BATCH_SIZE = 16
 _MAX_TRAINING_TOKENS = 192
 # A long list of passages for one claim would teach the model that claim's label.
@@ -46,7 +48,7 @@ def _train_stances(role: str, claims: Sequence[LabelledClaim], base: str, out: P
         batch
         for _ in range(epochs)
         for batch in loop.similar_lengths(
-            _pairs(vocabulary, claims, rng), _BATCH_SIZE, lambda pair: len(pair[0].ids), rng
+            _pairs(vocabulary, claims, _NEUTRAL_SHARES[role], rng), _BATCH_SIZE, lambda pair: len(pair[0].ids), rng
         )
     ]
     load, _ = ROLES[role]
@@ -63,10 +65,14 @@ def _train_stances(role: str, claims: Sequence[LabelledClaim], base: str, out: P
     checkpoints.save_adapter(model, base, out)
 
 
-def _pairs(vocabulary: Vocabulary, claims: Sequence[LabelledClaim], rng: random.Random) -> list[Pair]:
+def _pairs(
+    vocabulary: Vocabulary, claims: Sequence[LabelledClaim], neutral_share: float, rng: random.Random
+) -> list[Pair]:
     pairs = []
     for claim in claims:
         for passage in rng.sample(claim.passages, min(len(claim.passages), _MAX_PASSAGES_PER_CLAIM)):
+            if neutral_share < 1 and STANCE_OF[passage.label] == inputs.NEUTRAL and rng.random() > neutral_share:
+                continue
             tokens, *rest = inputs.read_pair(vocabulary, claim.text, passage.title, passage.text)
             if not rest and len(tokens.ids) <= _MAX_TRAINING_TOKENS:
                 pairs.append((tokens, STANCE_OF[passage.label]))
