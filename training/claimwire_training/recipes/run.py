@@ -19,7 +19,7 @@ _RECIPES = {
     "spans": _Recipe(extractor.train, catalog.FLAN_T5, 6),
     "prompts": _Recipe(prompts.train, catalog.FLAN_T5, 2),
     "nli": _Recipe(partial(verifier.train, "nli"), catalog.DEBERTA_NLI, 1),
-    "gpt2": _Recipe(partial(verifier.train, "gpt2"), catalog.DEFAULT_CHECKPOINTS["generator"], 2),
+    "gpt2": _Recipe(partial(verifier.train, "gpt2"), catalog.DEFAULT_CHECKPOINTS["generator"], 1),
     "generator": _Recipe(generator.train, catalog.GPT2, 1),
 }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
@@ -14,14 +15,15 @@ from claimwire_server.runtime.vocabulary import Tokens, Vocabulary
 from claimwire_server.verification import inputs
 from claimwire_training import checkpoints, datasets, loop
 from claimwire_training.datasets.records import STANCE_OF, LabelledClaim
-from claimwire_training.encoders import ROLES, stance_logits
+from claimwire_training.encoders import ROLES, stance_logits, tensors
 from claimwire_training.recipes.verdicts import fit_verdict_step, require_every_label
 from claimwire_training.torch_model import TorchModel
 
 _RANK = 8
-_LEARNING_RATES = {"nli": 3e-4, "gpt2": 6e-4}
+_LEARNING_RATES = {"nli": 3e-4, "gpt2": 3e-4}
 # Two pairs in three are neutral. GPT-2 starts with no notion of stance, and would learn only that.
 _NEUTRAL_SHARES = {"nli": 1.0, "gpt2": 0.45}
+_HEAD_C = 0.003
 _BATCH_SIZE = 16
 _MAX_TRAINING_TOKENS = 192
 # A long list of passages for one claim would teach the model that claim's label.
@@ -53,9 +55,9 @@ def _train_stances(role: str, claims: Sequence[LabelledClaim], base: str, out: P
     ]
     load, _ = ROLES[role]
     model = load(base)
-    if role == "gpt2" and not checkpoints.load_settings(base):
-        torch.nn.init.zeros_(model.score.weight)  # GPT-2's final states are large, and a random head starts far off.
     model = checkpoints.with_lora(model, "SEQ_CLS", _RANK)
+    if role == "gpt2" and batches and not checkpoints.load_settings(base):
+        _fit_new_head(model, batches[: len(batches) // epochs])
 
     def loss_of(batch: list[Pair]) -> Tensor:
         logits = stance_logits(model, [tokens for tokens, _ in batch])
@@ -63,6 +65,25 @@ def _train_stances(role: str, claims: Sequence[LabelledClaim], base: str, out: P
 
     loop.fit(model, batches, loss_of, _LEARNING_RATES[role], out)
     checkpoints.save_adapter(model, base, out)
+
+
+def _fit_new_head(model: Any, batches: Sequence[list[Pair]]) -> None:
+    """By ridge regression, and then frozen.
+
+    GPT-2's final channels differ in size a thousandfold, and gradient steps on them learn only the prior.
+    """
+    head, states = model.base_model.model.score.modules_to_save["default"], []
+    model.to(loop.DEVICE)
+    for batch in batches:
+        ends = [len(tokens.ids) - 1 for tokens, _ in batch]
+        with torch.no_grad(), loop.autocast():
+            padded = tensors(model, [tokens for tokens, _ in batch], "input_ids")
+            states.append(model.transformer(**padded).last_hidden_state[range(len(batch)), ends].float().cpu())
+    features = torch.cat(states).double()
+    spread = features.std(0).clamp_min(1e-6)
+    stances = [stance for batch in batches for _, stance in batch]
+    fitted = LogisticRegression(C=_HEAD_C, fit_intercept=False, max_iter=500).fit(features / spread, stances)
+    head.weight.requires_grad_(False).copy_(torch.from_numpy(fitted.coef_) / spread)
 
 
 def _pairs(
