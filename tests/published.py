@@ -101,6 +101,6 @@ def abstracts(folder):
     rows = [
         {"title": f"On {thing}", "keywords": [thing, "drought"], "text": f"Study {n}: drought harms {thing}."}
         for thing in THINGS
-        for n in range(5)
+        for n in range(8)
     ]
     return write_lines(folder / "abstracts.jsonl", rows)

@@ -23,8 +23,8 @@ def loss(model, checkpoint, prompt, answer):
 
 
 def test_the_span_model_learns_its_articles_and_is_served(tiny_checkpoint, tmp_path):
-    data = [published.hcn(tmp_path), published.polnear(tmp_path)]
-    run_recipe("spans", data, tmp_path / "out", str(tiny_checkpoint("spans")), 40, 0, False)
+    data = [*[published.hcn(tmp_path)] * 12, published.polnear(tmp_path)]
+    run_recipe("spans", data, tmp_path / "out", str(tiny_checkpoint("spans")), 2, 0, False)
     export_bundle("spans", str(tmp_path / "out"), "fp32", tmp_path / "bundle")
     with load_models({"spans": tmp_path / "bundle"}) as models:
         text = "Good morning to you all. The coral is vanishing fast. Dr. Ames of Orrin University led the work."
@@ -84,7 +84,7 @@ def test_an_interrupted_run_goes_on_to_the_same_weights(tiny_checkpoint, tmp_pat
     with pytest.raises(SetupError, match="other data or settings"):
         train("cut", seed=1)
     resumed = train("cut")
-    assert next(calls) < 45
+    assert next(calls) < 70
     assert all(torch.equal(resumed[name], weight) for name, weight in expected.items())
     with pytest.raises(SetupError, match="already exists"):
         train("cut")

@@ -12,6 +12,9 @@ import torch
 from claimwire_server.errors import InputError
 from claimwire_server.models import load_models
 from claimwire_server.runtime.decoding.choice import Decoding
+from claimwire_server.runtime.decoding.drafts import MAX_DRAFT
+from claimwire_server.runtime.decoding.feeds import Feed
+from claimwire_server.runtime.decoding.graph import DecoderGraph
 from claimwire_training.decoders import DECODERS, token_losses
 from tests.tiny import role_of
 
@@ -112,3 +115,19 @@ def test_a_prompt_that_leaves_no_room_is_refused_with_the_limit(decoder):
 def test_the_whole_context_can_be_used(decoder):
     (output,) = generate(decoder("generator", "int8"), [([5] * 500, Decoding(12, -1))])
     assert len(output) == 12
+
+
+@pytest.mark.parametrize("name", ["generator", "prompts"])
+def test_int8_logits_are_the_same_to_the_bit_however_the_tokens_are_stepped(decoder, tiny_bundle, name):
+    model, rng = decoder(name, "int8"), np.random.default_rng(0)
+    graph, tokens = DecoderGraph(tiny_bundle(name), model.shape, 2, 1), rng.integers(100, 9000, 240).tolist()
+    if name == "prompts":
+        for slot, length in enumerate((150, 300)):
+            graph.seat(slot, asyncio.run(model.read((tokens * 2)[:length])).memory)
+    one_by_one = np.concatenate([graph.step([Feed(0, at, [token])])[0] for at, token in enumerate(tokens)])
+    at = 0
+    while at < len(tokens):
+        chunk = tokens[at : at + rng.integers(1, MAX_DRAFT + 2)]
+        logits, _ = graph.step([Feed(0, at, chunk, len(chunk)), Feed(1, 0, tokens[: rng.integers(1, 16)])])
+        np.testing.assert_array_equal(logits, one_by_one[at : at + len(chunk)])
+        at += len(chunk)

@@ -28,14 +28,15 @@ class Shape(NamedTuple):
 
 def step_inputs(feeds: Sequence[Feed], rows: int, source_lengths: np.ndarray) -> dict[str, np.ndarray]:
     """Tokens are packed without padding for the matrices, and spread into rows for attention."""
-    # Attention rounds a lone token differently from one among others, so it always sees two.
+    # Attention rounds a lone token differently from one among others, so it gets a dummy after it.
+    # The next step overwrites that in the cache.
     width = max(2, *(len(feed.tokens) for feed in feeds))
     spread, past, counts = np.zeros((rows, width), np.int64), np.ones(rows, np.int32), np.zeros(rows, np.int32)
     tokens, positions, pack, wanted = (list[int]() for _ in range(4))
     for feed in feeds:
         count = len(feed.tokens)
         spread[feed.row, :count] = range(len(tokens), len(tokens) + count)
-        past[feed.row], counts[feed.row] = feed.start, count
+        past[feed.row], counts[feed.row] = feed.start, max(count, 2)
         tokens += feed.tokens
         positions += range(feed.start, feed.start + count)
         pack += range(feed.row * width, feed.row * width + count)
