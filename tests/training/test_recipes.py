@@ -1,11 +1,13 @@
 import asyncio
 import json
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
 
 from claimwire_export.bundling import export_bundle
+from claimwire_protos import v1
 from claimwire_server.errors import SetupError
 from claimwire_server.extraction.extractors import extractor_for
 from claimwire_server.generation import inputs
@@ -14,6 +16,7 @@ from claimwire_training import catalog, checkpoints, loop
 from claimwire_training.decoders import DECODERS, token_losses
 from claimwire_training.recipes import generator
 from claimwire_training.recipes.run import run_recipe
+from claimwire_training.recipes.verdicts import fit_on_stances
 from tests import published
 
 
@@ -98,3 +101,14 @@ def test_shipped_adapters_are_small_half_precision_carded_and_on_pinned_bases():
         assert config["revision"] or config["base_model_name_or_path"].startswith("claimwire/")
         assert {weight.dtype for weight in load_file(folder / "adapter_model.safetensors").values()} == {torch.float16}
         assert "claimwire train" in (folder / "README.md").read_text()
+
+
+def test_the_threshold_rises_until_few_false_claims_are_supported():
+    def threshold(supported_but_false):
+        cases = [([0.9, 0.1, 0], v1.VERDICT_SUPPORTS)] * 60 + [([0, 1, 0], v1.VERDICT_NOT_ENOUGH_INFO)] * 20
+        cases += [([0, 0.1, 0.9], v1.VERDICT_REFUTES)] * 20 + [
+            ([0.9, 0.1, 0], v1.VERDICT_REFUTES)
+        ] * supported_but_false
+        return fit_on_stances([np.array([stances]) for stances, _ in cases], [gold for _, gold in cases])["threshold"]
+
+    assert (threshold(1), threshold(22)) == (0.5, 0.75)
