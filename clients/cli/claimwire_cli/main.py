@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import warnings
 from typing import NoReturn
 
 import typer
@@ -55,6 +56,7 @@ app.add_typer(corpus.app, name="corpus")
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures arrive as exceptions too.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    warnings.filterwarnings("ignore", "SOCKS support")  # trafilatura probes for it on import.
     logging.basicConfig(format="%(message)s")
     for package in ("claimwire_server", "claimwire_training", "claimwire_bench"):
         logging.getLogger(package).setLevel(logging.INFO)
