@@ -14,7 +14,7 @@ import typer
 import claimwire
 from claimwire_cli.output import Printer, Result
 from claimwire_cli.readers.items import Item, Unreadable
-from claimwire_cli.terminal import printable
+from claimwire_cli.terminal import as_text, printable
 from claimwire_protos import v1
 
 _IN_FLIGHT = min(max(8, 2 * (os.cpu_count() or 1)), 64)
@@ -41,7 +41,7 @@ def run_job(
             raise  # Every other item would fail alike.
         except claimwire.ClaimwireError as error:
             reason = f"{item.id}: {error}"
-        return result_type(id=printable(item.id), status=v1.STATUS_FAILED, reason=printable(reason))
+        return result_type(id=as_text(item.id), status=v1.STATUS_FAILED, reason=printable(reason))
 
     for first in items:
         if not isinstance(first, Unreadable):

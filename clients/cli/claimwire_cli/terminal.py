@@ -1,4 +1,4 @@
-"""Keeps users' text from steering the terminal."""
+"""Makes users' text safe to send and to print."""
 
 import re
 
@@ -11,3 +11,8 @@ def printable(text: str, lines: bool = False) -> str:
     if lines:
         return "\n".join(_UNSAFE.sub("", line) for line in text.split("\n"))
     return _UNSAFE.sub("", " ".join(text.split()))
+
+
+def as_text(argument: str) -> str:
+    """An argument or a file name can hold bytes that are not UTF-8, which a message cannot."""
+    return argument.encode(errors="backslashreplace").decode()

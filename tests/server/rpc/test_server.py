@@ -140,3 +140,9 @@ def test_a_caller_s_own_passages_take_the_place_of_the_corpus(tiny_client):
 def test_adding_the_same_documents_again_changes_nothing(tiny_client):
     revision, answer = tiny_client.corpus_info().revision, tiny_client.add_documents(starter_documents())
     assert (answer.added, answer.replaced, answer.corpus.revision) == (0, 0, revision)
+
+
+def test_a_flattened_table_is_no_claim_and_does_not_fail_its_article(tiny_client):
+    table = "Yields " + ",".join(f"({n};{n % 7})" for n in range(130))
+    checked = tiny_client.check(f"{table}\n\nAll the ice melts.", extractor="prompts")
+    assert [claim.claim.text for claim in checked.claims] == ["All the ice melts."]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from claimwire_cli.readers.items import FormatError, Item, Unreadable
 from claimwire_cli.readers.sources import fetch, is_url
+from claimwire_cli.terminal import as_text
 from claimwire_protos import v1
 from claimwire_server.errors import InputError
 
@@ -39,7 +40,7 @@ def one_or_file(what: str, text: str | None, file: str | None) -> Iterator[Item]
         raise InputError(f"give either a {what} or --file")
     if not text.strip():
         raise InputError(f"the {what} is empty")
-    return iter([v1.Document(id=what, text=_as_text(text))])
+    return iter([v1.Document(id=what, text=as_text(text))])
 
 
 def _expand(given: str) -> list[str]:
@@ -67,7 +68,7 @@ def _read(name: str, by_line: bool) -> Iterator[Item]:
         with _open(name) as stream:
             kind = _format(name, stream.peek(4096))
             reader = import_module(f"{__name__}.{'lines' if kind == 'text' and by_line else kind}")
-            items = iter(reader.read(stream, _as_text(name)))
+            items = iter(reader.read(stream, as_text(name)))
             yield next(items, Unreadable(name, f"{name} is empty"))
             yield from items
     except OSError as error:
@@ -76,11 +77,6 @@ def _read(name: str, by_line: bool) -> Iterator[Item]:
         yield Unreadable(name, f"{name} is not UTF-8 text. Save it as UTF-8.")
     except FormatError as error:
         yield Unreadable(name, f"{name}: {error}")
-
-
-def _as_text(argument: str) -> str:
-    """An argument can hold bytes that are not UTF-8, which a message cannot."""
-    return argument.encode(errors="backslashreplace").decode()
 
 
 def _open(name: str) -> io.BufferedReader:
