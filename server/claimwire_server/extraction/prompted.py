@@ -58,19 +58,18 @@ class _Article:
         winners: list[tuple[int, float]] = []
         stale: Sequence[int] = range(len(windows))
         while len(winners) < count:
-            for found in await asyncio.gather(
-                *(self._score(windows[at], [n for n in members[at] if not winners or n in scores]) for at in stale)
-            ):
+            for found in await asyncio.gather(*(self._score(windows[at], members[at]) for at in stale)):
                 scores |= found
             chosen = [reading.sentence(number) for number, _ in winners]
             ordered = sorted(scores, key=lambda number: -scores[number])
-            if (
-                best := next((number for number in ordered if is_candidate(reading.sentence(number), chosen)), None)
-            ) is None:
+            best = next((number for number in ordered if is_candidate(reading.sentence(number), chosen)), None)
+            if best is None:
                 break
             winners.append((best, float(np.exp(scores.pop(best)))))
-            stale = [self._window_of[reading.sentence_tokens[best].start]]
-            windows[stale[0]] = windows[stale[0]].without(reading.sentence_tokens[best])
+            tokens = reading.sentence_tokens[best]
+            home = self._window_of[tokens.start]
+            members[home].remove(best)
+            windows[home], stale = windows[home].without(tokens), [home]
         return winners
 
     async def describe(self, number: int, score: float) -> v1.Claim:

@@ -20,7 +20,7 @@ from claimwire_training.recipes.verdicts import fit_verdict_step, require_every_
 from claimwire_training.torch_model import TorchModel
 
 _RANK = 8
-_LEARNING_RATES = {"nli": 3e-4, "gpt2": 3e-4}
+_LEARNING_RATE = 3e-4
 # Two pairs in three are neutral. GPT-2 starts with no notion of stance, and would learn only that.
 _NEUTRAL_SHARES = {"nli": 1.0, "gpt2": 0.45}
 _HEAD_C = 0.003
@@ -54,8 +54,7 @@ def _train_stances(role: str, claims: Sequence[LabelledClaim], base: str, out: P
         )
     ]
     load, _ = ROLES[role]
-    model = load(base)
-    model = checkpoints.with_lora(model, "SEQ_CLS", _RANK)
+    model = checkpoints.with_lora(load(base), "SEQ_CLS", _RANK)
     if role == "gpt2" and batches and not checkpoints.load_settings(base):
         _fit_new_head(model, batches[: len(batches) // epochs])
 
@@ -63,7 +62,7 @@ def _train_stances(role: str, claims: Sequence[LabelledClaim], base: str, out: P
         logits = stance_logits(model, [tokens for tokens, _ in batch])
         return cross_entropy(logits, torch.tensor([stance for _, stance in batch], device=loop.DEVICE))
 
-    loop.fit(model, batches, loss_of, _LEARNING_RATES[role], out)
+    loop.fit(model, batches, loss_of, _LEARNING_RATE, out)
     checkpoints.save_adapter(model, base, out)
 
 
