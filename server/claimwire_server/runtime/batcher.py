@@ -53,7 +53,7 @@ class Batcher:
     def __init__(self, device: Device) -> None:
         self.device, self._queue = device, FairQueue[_Work](device.batch_tokens, lambda work: work.call.done.done())
         self._changed = threading.Condition()
-        self._closed = False
+        self._closed, self._sleepers = False, 0
         self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(device.workers)]
         for worker in self._workers:
             worker.start()
@@ -86,10 +86,12 @@ class Batcher:
 
     def _run_next(self) -> bool:
         with self._changed:
-            while not (batch := self._queue.take()):
+            while not (batch := self._queue.take(1 + self._sleepers)):
                 if self._closed:
                     return False
+                self._sleepers += 1
                 self._changed.wait()
+                self._sleepers -= 1
         name = batch[0].call.model.name
         metrics.QUEUE_SECONDS.labels(name).observe(time.monotonic() - min(work.call.since for work in batch))
         metrics.BATCH_SIZE.labels(name).observe(len(batch))

@@ -18,9 +18,9 @@ _MEMORY_AXES = 5
 
 
 class Encoder:
-    def __init__(self, graph: Path, device: Device | None = None, name: str = "") -> None:
+    def __init__(self, graph: Path, device: Device | None = None, name: str = "", threads: int = 1) -> None:
         self.name, self._device = name, device or Device()
-        self._session = open_session(graph, self._device, threads=1)
+        self._session = open_session(graph, self._device, threads)
 
     @classmethod
     def load(cls, bundle: Bundle, device: Device) -> "Encoder":

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -49,14 +50,15 @@ class FairQueue(Generic[Item]):
             waiting = _Waiting(flow.turn, next(self._numbers), tokens, item)
             heapq.heappush(self._groups.setdefault(group, []), waiting)
 
-    def take(self) -> list[Item]:
-        """The input whose turn it is, with as many of its group as the budget holds."""
+    def take(self, takers: int = 1) -> list[Item]:
+        """The input whose turn it is, with as many of its group as the budget holds and the other takers can spare."""
         batch: list[Item] = []
         while self._groups and not batch:
             group = min(self._groups, key=lambda name: self._groups[name][0])
             heap, room = self._groups[group], self._budget
+            share = math.ceil(sum(map(len, self._groups.values())) / takers)
             self._now = max(self._now, heap[0].turn)
-            while heap and (not batch or heap[0].tokens <= room):
+            while heap and len(batch) < share and (not batch or heap[0].tokens <= room):
                 waiting = heapq.heappop(heap)
                 if not self._is_dropped(waiting.item):
                     batch.append(waiting.item)

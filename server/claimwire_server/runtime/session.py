@@ -1,6 +1,7 @@
 """Runs a graph. Its first output is the result; any others are caches that are written in place."""
 
 import logging
+import os
 import threading
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -17,11 +18,16 @@ from claimwire_server.runtime.gpu import CUDA
 Inputs = Mapping[str, np.ndarray]
 # The attention operator reads these on the host. A CUDA graph has their values built in.
 HOST_INPUTS = "total", "source_total"
+# One run waits for memory, which more threads than this do not hurry.
+_MOST_THREADS = 8
 _SIGHTINGS_BEFORE_CAPTURE = 3
 _MOST_CAPTURES, _MOST_SIGHTINGS = 128, 10_000
 _LARGEST_CAPTURED_OUTPUT = 2**22
 # A capture fails if another thread uses the card meanwhile, and the card runs one batch at a time anyway.
 GPU_TURN = threading.RLock()
+
+# The CPU's tiled attention kernel is made for long prompts. On a cache, the plain one steps a batch 8% faster.
+os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")
 
 log = logging.getLogger(__name__)
 
@@ -37,12 +43,12 @@ def open_session(graph: Path, device: Device, threads: int) -> Session:
 
 def _options(threads: int) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = min(threads, _MOST_THREADS)
     options.log_severity_level = 4  # Failures arrive as exceptions.
     # Plans cached by shape would pile up: nearly every batch has a shape of its own.
     options.enable_mem_pattern = False
-    # A session's threads would otherwise spin on after a run, against the next model's.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Long enough to stay awake between a decoder's steps. Spinning on would take a core from the next model.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")
     return options
 
 

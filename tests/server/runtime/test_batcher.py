@@ -111,3 +111,10 @@ def test_a_batch_that_runs_out_of_memory_is_split_until_it_fits():
     with closing(Batcher(Device(workers=1))) as batcher:
         assert asyncio.run(batcher.run(model, [Tokens([n]) for n in range(8)])) == list(range(8))
     assert list(map(len, model.batches)) == [2] * 4
+
+
+@pytest.mark.parametrize(("takers", "sizes"), [(1, [5]), (2, [3, 2]), (3, [2, 2, 1]), (5, [1] * 5)])
+def test_a_small_call_is_shared_evenly_among_the_idle_workers(takers, sizes):
+    queue = FairQueue(100, lambda item: False)
+    queue.put([("group", 10, number) for number in range(5)])
+    assert [len(queue.take(idle)) for idle in range(takers, 0, -1)] == sizes

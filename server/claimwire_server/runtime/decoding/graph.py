@@ -4,6 +4,7 @@ import math
 import mmap
 from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +18,6 @@ from claimwire_server.runtime.decoding.scheduler import MAX_CHUNK
 from claimwire_server.runtime.device import Device
 from claimwire_server.runtime.encoder import Floats
 from claimwire_server.runtime.session import GPU_TURN, HOST_INPUTS, open_session
-
-# A step waits for memory, which more threads than this do not hurry.
-_MOST_THREADS = 8
 
 
 class Shape(NamedTuple):
@@ -58,8 +56,9 @@ def step_inputs(feeds: Sequence[Feed], rows: int, source_lengths: np.ndarray, le
 
 class DecoderGraph:
     def __init__(self, name: str, folder: Path, shape: Shape, slots: int, device: Device) -> None:
-        self.slots, self._name = slots, name
-        self._session = open_session(folder / GRAPH_FILE, device, min(device.workers, _MOST_THREADS))
+        self.slots = slots
+        self._sizes, self._tokens = metrics.BATCH_SIZE.labels(name), metrics.TOKENS.labels(name)
+        self._session = open_session(folder / GRAPH_FILE, device, device.workers)
         self._device, self._shape = device, shape
         self._own = _cache(shape, slots, shape.max_tokens, device)
         self._cross = _cache(shape, slots, shape.max_source_tokens, device) if shape.max_source_tokens else []
@@ -76,8 +75,8 @@ class DecoderGraph:
                 cache[slot, :, :length] = part
 
     def step(self, feeds: Sequence[Feed]) -> list[Floats]:
-        metrics.BATCH_SIZE.labels(self._name).observe(len(feeds))
-        metrics.TOKENS.labels(self._name).inc(sum(len(feed.tokens) for feed in feeds))
+        self._sizes.observe(len(feeds))
+        self._tokens.inc(sum(len(feed.tokens) for feed in feeds))
         low, high = min(feed.row for feed in feeds), max(feed.row for feed in feeds) + 1
         inputs = step_inputs(
             [feed._replace(row=feed.row - low) for feed in feeds],
@@ -93,7 +92,7 @@ class DecoderGraph:
                 for cache in self._own:
                     cache[feed.row, :, : feed.start] = cache[feed.copy_of, :, : feed.start]
             logits = self._device.to_host(self._session.run(inputs, [*self._own, *self._cross], range(low, high)))
-        ends = np.cumsum([feed.wanted for feed in feeds]).tolist()
+        ends = accumulate(feed.wanted for feed in feeds)
         return [logits[end - feed.wanted : end] for feed, end in zip(feeds, ends, strict=True)]
 
 

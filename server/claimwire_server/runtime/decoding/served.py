@@ -20,6 +20,8 @@ from claimwire_server.runtime.vocabulary import Tokens, Vocabulary
 
 # A draft is nearly free while a step waits for the weights, and costs in full once it is busy.
 _MOST_JOBS_WITH_DRAFTS = 4
+# Windows spread over the cores by themselves. An encoder that reads a long text whole has to share it out.
+_LONGEST_WINDOW = 1024
 
 
 class Context(NamedTuple):
@@ -37,7 +39,9 @@ class ServedDecoder:
         self.source, self.vocabulary = source, vocabulary
         self.shape = Shape(**self.source.settings["decoder"])
         self._batcher = batcher
-        self._encoder = Encoder(folder / ENCODER_FILE, batcher.device, name) if self.shape.max_source_tokens else None
+        longest = self.shape.max_source_tokens
+        threads = batcher.device.workers if longest > _LONGEST_WINDOW else 1
+        self._encoder = Encoder(folder / ENCODER_FILE, batcher.device, name, threads) if longest else None
         self._graph = DecoderGraph(name, folder, self.shape, batcher.device.slots, batcher.device)
         self._scheduler = Scheduler(self._graph)
         self._thread = ThreadPoolExecutor(1, name)
