@@ -12,15 +12,16 @@ MODELS = "spans", "prompts"
 
 
 def run(workload: Workload) -> Iterator[Table]:
-    apart("preparing.checkpoints_for_peers", workload, ["prompts"])
+    apart("preparing.checkpoints_for_peers", workload, [] if workload.quick else ["prompts"])
     spans = Contender("claimwire spans", "ours.grpc", ("spans",), CHEAPER_METHOD)
-    contenders = [
+    peers = [
         Contender("PyTorch fp32", "pytorch.extraction", ("fp32",)),
         Contender("PyTorch fp16", "pytorch.extraction", ("fp16",)),
         Contender("CTranslate2 int8", "ct2.extraction"),
-        Contender("claimwire prompts", "ours.grpc", ("prompts",), CHEAPER_METHOD),
-        spans,
     ]
+    prompts = Contender("claimwire prompts", "ours.grpc", ("prompts",), CHEAPER_METHOD)
+    # A quick run times the peers' three prompts only once, within the whole job.
+    contenders = [*([] if workload.quick else peers), prompts, spans]
     loads = [Load("one at a time", articles_of(workload, 1 if workload.quick else 4))]
     note = f"`spans` reads the whole article, and the others its first {INPUT_TOKENS:,} tokens."
     yield contest("Extraction", workload, contenders, loads, "articles", same_kind, note, repeats=2)

@@ -24,5 +24,5 @@ def run(workload: Workload) -> Iterator[Table]:
         *([] if workload.quick else [Contender("CTranslate2 int8, a replica per core", "ct2.generation", (True,))]),
         Contender("claimwire", "ours.generation"),
     ]
-    note = "The clients arrive evenly over 0.8 s, and want from 16 to 256 tokens. Sampled texts cannot be compared."
+    note = "Sampled texts cannot be compared. Many clients arrive evenly over 0.8 s, and want 16 to 256 tokens."
     yield contest("Generation", workload, contenders, loads[: 1 if workload.quick else 2], "tokens", note=note)

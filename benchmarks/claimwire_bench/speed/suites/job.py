@@ -37,10 +37,10 @@ def run(workload: Workload) -> Iterator[Table]:
         Contender("CTranslate2 and Optimum", "optimum.job", is_serial=True),
     ]
     note = (
-        f"{len(articles)} articles with {sum(len(each.claims) for each in articles)} claims. The peers ask the three "
+        f"Articles: {len(articles)}. Claims: {sum(len(each.claims) for each in articles)}. The peers ask the three "
         f"prompts once, of the first {INPUT_TOKENS:,} tokens, and then judge five passages for each of those claims."
     )
-    yield contest("The whole job", workload, [*papers, ours], loads, "articles", same_kind, note, repeats=2)
+    yield contest("The whole job", workload, [*papers, ours], loads, "articles", same_kind, note, workload.repeats - 1)
     if not workload.quick:
         same = [Contender("PyTorch fp32", "pytorch.same_job"), Contender("claimwire", "ours.grpc", ("check",))]
         yield contest(

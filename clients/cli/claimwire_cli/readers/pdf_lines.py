@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -54,7 +55,7 @@ def _lines(characters: Any) -> list[Line]:
     lines, box, has_space = list[Line](), pdfium.FS_RECTF(), False
     for index in range(characters.count_chars()):
         character = chr(pdfium.FPDFText_GetUnicode(characters.raw, index))
-        if character.isspace() or not character.isprintable() and character not in _HYPHENS:  # noqa: RUF021
+        if character.isspace() or not (character.isprintable() or character in _HYPHENS):
             has_space |= character not in "\r\n" and character.isspace()
             continue
         pdfium.FPDFText_GetLooseCharBox(characters.raw, index, box)
@@ -91,7 +92,7 @@ def _by_column(lines: list[Line]) -> list[Line]:
     """Most files hold one column after the other. This sorts those that are written across both."""
     beside = Counter(
         round(right.left / 12)
-        for left, right in zip(lines, lines[1:], strict=False)  # noqa: RUF007
+        for left, right in pairwise(lines)
         if abs(left.bottom - right.bottom) < left.height
         and left.right < right.left
         and min(len(left.text), len(right.text)) >= _MIN_COLUMN_CHARS
