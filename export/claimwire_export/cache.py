@@ -6,7 +6,7 @@ from pathlib import Path
 from claimwire_training.catalog import checkpoint_files
 
 # Raise this when a change makes the same checkpoint export to a different graph.
-EXPORTER_VERSION = 2
+EXPORTER_VERSION = 3
 
 
 def cached_bundle(home: Path, model: str, checkpoint: str, precision: str) -> Path:

@@ -4,7 +4,7 @@ from torch import nn
 
 from claimwire_export.halving import HalfProjections, HalfTable
 from claimwire_export.layers import Projections, Table
-from claimwire_export.quantisation import Int8Projections, Int8Table, safe_weight_bits
+from claimwire_export.quantisation import Int8Projections, Int8Table
 
 
 def in_precision(model: nn.Module, precision: str) -> nn.Module:
@@ -15,7 +15,7 @@ def in_precision(model: nn.Module, precision: str) -> nn.Module:
         elif not isinstance(child, Projections):
             in_precision(child, precision)
         elif precision == "int8":
-            setattr(model, name, Int8Projections(child, safe_weight_bits()))
+            setattr(model, name, Int8Projections(child))
         elif not child.overflows_in_half:
             setattr(model, name, HalfProjections(child))
     return model

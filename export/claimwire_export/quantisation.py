@@ -10,9 +10,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import numpy as np
-import onnx
-import onnxruntime
 import torch
 from torch import Tensor, nn
 
@@ -23,21 +20,8 @@ _ZERO_POINT = 128
 _LEVELS = 127
 
 
-@cache
-def safe_weight_bits() -> int:
-    """8, or 7 on a processor whose sums of two int8 products saturate (x86 without VNNI)."""
-    weights = onnx.numpy_helper.from_array(np.full((64, 16), 127, np.int8), "w")
-    model = onnx.parser.parse_model(
-        '<ir_version: 9, opset_import: ["": 20]> g (uint8[4, 64] x) => (int32[4, 16] y) { y = MatMulInteger(x, w) }'
-    )
-    model.graph.initializer.append(weights)
-    session = onnxruntime.InferenceSession(model.SerializeToString(), providers=["CPUExecutionProvider"])
-    (product,) = session.run(None, {"x": np.full((4, 64), 255, np.uint8)})
-    return 8 if (product == 64 * 255 * 127).all() else 7
-
-
-def _round(weights: Tensor, axis: int, bits: int) -> tuple[Tensor, Tensor]:
-    scales = weights.abs().amax(axis, keepdim=True).clamp_min(1e-12) / (2 ** (bits - 1) - 1)
+def _round(weights: Tensor, axis: int) -> tuple[Tensor, Tensor]:
+    scales = weights.abs().amax(axis, keepdim=True).clamp_min(1e-12) / _LEVELS
     return (weights / scales).round_().to(torch.int8), scales
 
 
@@ -54,7 +38,7 @@ def _rotation(size: int) -> Tensor:
 class Int8Projections(Projections):
     rotation: Tensor
 
-    def __init__(self, source: Projections, weight_bits: int) -> None:
+    def __init__(self, source: Projections) -> None:
         super().__init__()
         self.biases, self.scales = source.biases, nn.ParameterList()
         self.width = len(source.weights[0])
@@ -62,7 +46,7 @@ class Int8Projections(Projections):
         self.register_buffer("rotation", _rotation(self.block))
         for weight in source.weights:  # [in, out]
             rotated = (self.rotation.T @ weight.detach().unflatten(0, (-1, self.block))).flatten(0, 1)
-            levels, scales = _round(rotated, 0, weight_bits)
+            levels, scales = _round(rotated, 0)
             self.weights.append(nn.Parameter(levels, requires_grad=False))
             self.scales.append(scales.flatten() / _LEVELS)
 
@@ -84,7 +68,7 @@ class Int8Table(nn.Module):
 
     def __init__(self, source: Table) -> None:
         super().__init__()
-        levels, scales = _round(source.rows.detach(), 1, 8)
+        levels, scales = _round(source.rows.detach(), 1)
         self.register_buffer("levels", levels)
         self.register_buffer("scales", scales)
 

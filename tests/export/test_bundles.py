@@ -8,7 +8,7 @@ import pytest
 import torch
 from transformers import DPRContextEncoder, DPRQuestionEncoder
 
-from claimwire_export import bundling, cache, precisions
+from claimwire_export import bundling, cache
 from claimwire_export.bundling import export_bundle
 from claimwire_server.corpus.retriever import Retriever, embed
 from claimwire_server.errors import SetupError
@@ -17,6 +17,7 @@ from claimwire_server.runtime.bundle import GRAPH_FILE, Bundle, file_hash
 from claimwire_server.runtime.device import Device
 from claimwire_server.runtime.encoder import Encoder
 from claimwire_server.runtime.probe import relative_error
+from claimwire_server.runtime.session import open_session
 from claimwire_server.runtime.vocabulary import Tokens
 from claimwire_training.checkpoints import load_vocabulary
 from claimwire_training.torch_model import TorchModel
@@ -67,14 +68,16 @@ def test_int8_graphs_use_fused_attention_and_integer_matrices_and_tables(tiny_bu
     )
 
 
-def test_seven_bit_weights_are_used_where_eight_would_saturate(tiny_checkpoint, tmp_path, monkeypatch):
-    monkeypatch.setattr(precisions, "safe_weight_bits", lambda: 7)
-    export_bundle("retriever", str(tiny_checkpoint("retriever")), "int8", tmp_path / "out")
-    graph = onnx.load(tmp_path / "out" / GRAPH_FILE).graph
-    matrices = {node.input[1] for node in graph.node if node.op_type == "MatMulIntegerToFloat"}
-    assert {
-        int(abs(onnx.numpy_helper.to_array(weight)).max()) for weight in graph.initializer if weight.name in matrices
-    } == {63}
+def test_the_largest_int8_products_are_exact_on_this_processor(tmp_path):
+    model = onnx.parser.parse_model(
+        """<ir_version: 9, opset_import: ["": 20, "com.microsoft": 1]>
+        product (uint8[4, 64] x) => (float[4, 16] y) <float one = {1}, uint8 middle = {128}>
+        { y = com.microsoft.MatMulIntegerToFloat(x, w, one, one, middle) }"""
+    )
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.full((64, 16), 127, np.int8), "w"))
+    onnx.save(model, tmp_path / GRAPH_FILE)
+    product = open_session(tmp_path / GRAPH_FILE, Device(), 1).run({"x": np.full((4, 64), 255, np.uint8)})
+    assert (product == 64 * 127 * 127).all()
 
 
 def test_an_export_that_fails_its_check_leaves_nothing(tiny_checkpoint, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from claimwire_server.runtime.bundle import PROBE_FILE, Bundle, unfit
 from claimwire_server.runtime.vocabulary import Tokens
 
 Run = Callable[[Tokens], NDArray[np.float32]]
-# Another processor's rounding moves an int8 output by a few percent; saturation, by far more.
+# Another processor's rounding moves an int8 output by a few percent; a broken kernel, by far more.
 _TOLERANCE = 0.1
 
 

@@ -14,6 +14,7 @@ import onnxruntime
 from claimwire_server.errors import SetupError
 from claimwire_server.runtime.device import Device
 from claimwire_server.runtime.gpu import CUDA
+from claimwire_server.runtime.saturation import sums_saturate
 
 Inputs = Mapping[str, np.ndarray]
 # The attention operator reads these on the host. A CUDA graph has their values built in.
@@ -49,6 +50,8 @@ def _options(threads: int) -> onnxruntime.SessionOptions:
     options.enable_mem_pattern = False
     # Long enough to stay awake between a decoder's steps. Spinning on would take a core from the next model.
     options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")
+    # The exact kernel is a fifth slower, and is not needed where the fast one is right.
+    options.add_session_config_entry("session.x64quantprecision", str(int(sums_saturate())))
     return options
 
 
