@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from claimwire_bench.speed.workload import Workload
+from claimwire_server.runtime.saturation import sums_saturate
 from claimwire_server.runtime.vocabulary import Tokens
 from claimwire_training import catalog, checkpoints
 from claimwire_training.decoders import DECODERS
@@ -48,7 +49,8 @@ def checkpoints_for_peers(workload: Workload, names: list[str]) -> None:
 def stock_int8(scratch: Path, name: str) -> None:
     from optimum.onnxruntime import AutoQuantizationConfig, ORTQuantizer
 
-    config = AutoQuantizationConfig.avx512_vnni(is_static=False, per_channel=True)
+    preset = AutoQuantizationConfig.avx2 if sums_saturate() else AutoQuantizationConfig.avx512_vnni
+    config = preset(is_static=False, per_channel=True)
     ORTQuantizer.from_pretrained(scratch / f"{name}-optimum").quantize(
         config, scratch / f"{name}-optimum-int8", file_suffix=None
     )
