@@ -1,4 +1,19 @@
-"""Small PDF and PubMed files of our own."""
+"""Small pages, feeds, PDF and PubMed files of our own."""
+
+BODY = (
+    "The ice sheet covers 10<sup>6</sup> km<sup>2</sup> and is losing mass as CO<sub>2</sub> rises, the survey found."
+)
+FILLER = "<p>Paragraph {} of the story tells how the team crossed the glacier and what they measured there.</p>"
+PAGE = f"""<!DOCTYPE html><html><head><meta charset="utf-8"><title>Ice in retreat</title></head><body>
+<div class="cookie-banner">We use cookies to improve your experience. Accept all cookies to go on.</div>
+<nav><a href="/a">Home</a></nav><article><h1>Ice in retreat</h1><p class="finding-with-sidebar">{BODY}</p>
+{"".join(map(FILLER.format, range(6)))}
+</article><aside class="related"><a href="/b">Coffee cures baldness, study finds</a></aside></body></html>"""
+
+
+def rss(*items):
+    body = "".join(f"<item>{item}</item>" for item in items)
+    return f'<?xml version="1.0"?><rss version="2.0"><channel><title>t</title>{body}</channel></rss>'
 
 
 def pdf(pages):

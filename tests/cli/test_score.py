@@ -16,7 +16,7 @@ from claimwire_cli.scoring.results import ResultsFile
 from claimwire_cli.scoring.round import Round
 from claimwire_cli.scoring.scorers import Checker
 from claimwire_protos.results import result_for
-from tests.cli.test_readers import PAGE, rss
+from tests.documents import PAGE, rss
 from tests.processes import serving, site, until
 from tests.published import write_lines
 
